@@ -1,0 +1,5 @@
+"""`python -m rcpscan`."""
+
+from rcpscan.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""Bounded reading, hashing and atomic writing of single files."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from rcpscan import limits
+from rcpscan.errors import InputError
+
+
+def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
+    with explain_os_errors(f"cannot read {path}"), path.open("rb") as stream:
+        limits.check_size(str(path), path.stat().st_size, limit, "Check that it is the file you meant.")
+        data = stream.read() if path.is_file() else stream.read(limit)
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A stream whose content appears at `path` whole, or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_name(f".{path.name}.{os.urandom(6).hex()}.part")
+    try:
+        with aside.open("xb") as stream:
+            yield stream
+        aside.replace(path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+def write_new(path: Path, data: bytes) -> None:
+    """Write a file that the user named, unless that would destroy other content."""
+    with explain_os_errors(f"cannot write {path}"):
+        if path.exists() and path.read_bytes() != data:
+            raise InputError(f"{path} exists with other content. Remove it, or choose another name.")
+        with replacing(path) as stream:
+            stream.write(data)
+
+
+@contextmanager
+def explain_os_errors(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Check the path, its permissions and the free space."
+        raise InputError(f"{doing}: {error.strerror or error}. {advice}") from None

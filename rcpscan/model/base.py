@@ -1,0 +1,75 @@
+"""What every stored record shares."""
+
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
+
+from rcpscan.errors import InputError
+
+Number = int | float
+Scalar = bool | int | float | str
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Positive = Annotated[float, Field(gt=1e-12, lt=1e18)]
+Severity = Literal["error", "warning", "info"]
+
+
+class Record(BaseModel):
+    # NaN would be saved as null and then not reload.
+    model_config = ConfigDict(allow_inf_nan=False, extra="forbid")
+
+
+class Finding(Record):
+    """Something that a reader must know about the input or the figures."""
+
+    code: str
+    severity: Severity = "warning"
+    message: str
+    path: str | None = None
+    line: int | None = None
+    group: str | None = None
+
+    @property
+    def where(self) -> str:
+        if self.path:
+            return f"{self.path}:{self.line}" if self.line else self.path
+        return self.group or ""
+
+
+class FileRecord(Record):
+    path: str
+    size: Annotated[int, Field(ge=0)]
+    sha256: Sha256
+
+
+R = TypeVar("R", bound=BaseModel)
+
+
+def validate(model: type[R], data: object, where: Path | str, advice: str) -> R:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(str(part) for part in first["loc"]) or "top level"
+        problem = "no such key" if first["type"] == "extra_forbidden" else first["msg"]
+        raise InputError(f"{where}: {field}: {problem}. {advice}") from None
+
+
+def parse_json(text: str, where: Path | str, advice: str) -> dict[str, object]:
+    try:
+        data = from_json(text)
+    except ValueError as error:
+        raise InputError(f"{where}: not valid JSON ({error}). {advice}") from None
+    if not isinstance(data, dict):
+        raise InputError(f"{where}: expected a JSON object. {advice}")
+    return data
+
+
+def refuse_newer(data: dict[str, object], key: str, known: int, where: Path) -> None:
+    version = data.get(key)
+    if isinstance(version, int) and version > known:
+        raise InputError(
+            f"{where}: written by a newer rcpscan ({key} {version}; this one reads up to {known}). "
+            "Upgrade rcpscan."
+        )

@@ -1,0 +1,122 @@
+"""The runs of one configuration, and what is known of the system behind them."""
+
+from typing import Literal
+
+from rcpscan.model.base import Number, Positive, Record, Scalar
+from rcpscan.model.runs import Phases
+
+Verdict = Literal["pass", "fail", "missing"]
+
+
+class RcpTest(Record):
+    """A group held against a reference convergence table, in the group's progress unit."""
+
+    table: str
+    reason: str
+    mean: float | None = None
+    reference_batch_size: int | None = None
+    reference_mean: float | None = None
+    reference_deviation: float | None = None
+    bound: float | None = None
+    margin: float | None = None
+    norm_factor: float | None = None
+
+
+class Group(Record):
+    id: str
+    benchmark: str
+    target: str | None = None
+    progress_unit: str = "samples"
+    platform: str | None = None
+    batch_size: int | None = None
+    gpus: int | None = None
+    gpus_origin: str | None = None
+    accelerator: str | None = None
+    hyperparameters: dict[str, Scalar] = {}
+
+    org: str | None = None
+    system: str | None = None
+    round: str | None = None
+    round_origin: str | None = None
+    division: str | None = None
+    availability: str | None = None
+    system_name: str | None = None
+    accelerators_per_node: int | None = None
+    cpu: str | None = None
+    framework: str | None = None
+    system_fingerprint: str | None = None
+
+    runs: int
+    converged: int
+    samples_min: Number | None = None
+    samples_mean: float | None = None
+    samples_max: Number | None = None
+    samples_cv: float | None = None
+    samples_low: float | None = None
+    samples_high: float | None = None
+    minutes_min: Positive | None = None
+    minutes_mean: Positive | None = None
+    minutes_max: Positive | None = None
+    minutes_cv: float | None = None
+    minutes_low: float | None = None
+    minutes_high: float | None = None
+    first_evaluation: Number | None = None
+    evaluation_interval: Number | None = None
+    phases: Phases | None = None
+    no_phases_because: str | None = None
+
+    runs_required: int | None = None
+    too_few_runs: bool = False
+    runs_slowest: int | None = None
+    score_raw_minutes: Positive | None = None
+    scaling_factor: Positive | None = None
+    score_minutes: Positive | None = None
+    energy_joules: float | None = None
+    rcp_verdict: Verdict | None = None
+    rcp: RcpTest | None = None
+
+    # From here on: set by analysis.derive from the fields above and the settings.
+    label: str = ""
+    withheld_because: str | None = None
+    no_interval_because: str | None = None
+    minutes_p90: float | None = None
+    gpu_minutes_mean: float | None = None
+    gpu_minutes_low: float | None = None
+    gpu_minutes_high: float | None = None
+    samples_per_gpu_second: float | None = None
+    speedup: float | None = None
+    speedup_low: float | None = None
+    speedup_high: float | None = None
+    efficiency: float | None = None
+    gpu_minutes_ratio: float | None = None
+    gpu_minutes_ratio_low: float | None = None
+    gpu_minutes_ratio_high: float | None = None
+    price: float | None = None
+    billed_gpu_hours: float | None = None
+    cost_mean: float | None = None
+    met_deadline: int | None = None
+    fits_deadline: bool | None = None
+    recommended: bool = False
+    rank: int | None = None
+    p_previous: float | None = None
+    tied_with_previous: bool | None = None
+    pareto: bool | None = None
+    pareto_by_cost: bool | None = None
+
+    @property
+    def is_result(self) -> bool:
+        """Whether this is a submission of a results round, which is judged by its score."""
+        return self.system is not None
+
+    @property
+    def minutes(self) -> float | None:
+        """The time that costs and ratios rest on."""
+        return self.score_minutes if self.is_result else self.minutes_mean
+
+    @property
+    def hardware(self) -> str:
+        return self.accelerator or self.platform or "unnamed hardware"
+
+    def underived(self) -> "Group":
+        fields = list(Group.model_fields)
+        return Group(**{name: getattr(self, name) for name in fields[: fields.index("label")]})

@@ -1,0 +1,85 @@
+"""The results of an analysis, and their file: results.json."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Literal
+
+from pydantic_core import to_json
+
+from rcpscan import __version__, limits
+from rcpscan.errors import InputError
+from rcpscan.files import read_text
+from rcpscan.model.base import FileRecord, Finding, Record, parse_json, refuse_newer, validate
+from rcpscan.model.choices import Decision, Series
+from rcpscan.model.groups import Group
+from rcpscan.model.runs import Run
+from rcpscan.model.settings import Settings
+
+SCHEMA_VERSION = 1
+_ADVICE = "Write it again with `rcpscan summary --format json`."
+
+
+class Origin(Record):
+    """Where the logs came from, in terms that are safe to publish."""
+
+    name: str
+    study: str | None = None
+    repository: str | None = None
+    commit: str | None = None
+    path: str | None = None
+    synthetic: bool = False
+
+
+class Results(Record):
+    schema_version: Literal[1] = 1
+    generator: str = f"rcpscan {__version__}"
+    source: Origin
+    settings: Settings
+    groups: list[Group]
+    series: list[Series] = []
+    decisions: list[Decision] = []
+    findings: list[Finding]
+    runs: list[Run]
+    files: list[FileRecord]
+
+    @property
+    def is_round(self) -> bool:
+        return self.groups[0].is_result
+
+    def groups_by_id(self) -> dict[str, Group]:
+        return {group.id: group for group in self.groups}
+
+    def runs_by_group(self) -> dict[str, list[Run]]:
+        grouped = defaultdict(list)
+        for run in self.runs:
+            grouped[run.group].append(run)
+        return grouped
+
+
+def dump(record: Record) -> str:
+    """JSON with one entry of each top-level list a line, so that diffs stay readable."""
+    entries = []
+    for key, value in record:
+        if isinstance(value, list) and value:
+            body = "[\n" + ",\n".join(f"    {to_json(item).decode()}" for item in value) + "\n  ]"
+        else:
+            body = to_json(value).decode()
+        entries.append(f"  {json.dumps(key)}: {body}")
+    return "{\n" + ",\n".join(entries) + "\n}\n"
+
+
+def read_json_file(path: Path) -> dict[str, object]:
+    return parse_json(read_text(path, limits.RESULTS_FILE_BYTES), path, "Restore or rewrite the file.")
+
+
+def load_results(data: dict[str, object], path: Path) -> Results:
+    refuse_newer(data, "schema_version", SCHEMA_VERSION, path)
+    if "schema_version" not in data or "runs" not in data:
+        raise InputError(f"{path}: neither saved results of logs nor a lock. {_ADVICE}")
+    results = validate(Results, data, path, _ADVICE)
+    runs = results.runs_by_group()
+    counts = {group.id: group.runs for group in results.groups}
+    if not counts or len(counts) != len(results.groups) or counts != {key: len(runs[key]) for key in runs}:
+        raise InputError(f"{path}: its runs and groups do not belong together. {_ADVICE}")
+    return results

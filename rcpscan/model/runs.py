@@ -1,0 +1,55 @@
+"""One attempt at training, reduced to its figures."""
+
+from rcpscan.model.base import Number, Positive, Record, Sha256
+
+
+class Phases(Record):
+    """Minutes up to the crossing, by what the system was doing."""
+
+    startup_minutes: float
+    warmup_minutes: float
+    steady_minutes: Positive
+    evaluation_minutes: float
+    other_minutes: float
+
+    @property
+    def total_minutes(self) -> float:
+        overhead = self.startup_minutes + self.warmup_minutes + self.evaluation_minutes + self.other_minutes
+        return self.steady_minutes + overhead
+
+
+class Run(Record):
+    path: str
+    attempt: int = 1
+    sha256: Sha256
+    group: str = ""
+    benchmark: str
+    platform: str | None = None
+    seed: int | str | None = None
+    batch_size: int | None = None
+
+    converged: bool = False
+    no_figure_because: str | None = None
+    samples_to_target: Number | None = None
+    """Progress at the crossing, in the group's `progress_unit`."""
+    minutes_to_target: Positive | None = None
+    value_at_target: float | None = None
+    crossing_line: int | None = None
+    evaluations: int = 0
+
+    started_ms: Number | None = None
+    status: str | None = None
+    minutes_to_stop: Positive | None = None
+    slowest_because: str | None = None
+    """Why the score counts this run as the slowest, if it does."""
+    progress_at_stop: Number | None = None
+    """What the official RCP checker reads: the last evaluation before a successful run_stop."""
+
+    phases: Phases | None = None
+    no_phases_because: str | None = None
+    minutes_without_early_evaluations: Positive | None = None
+    minutes_at_targets: dict[float, Positive | None] = {}
+    curve: list[tuple[Number, float]] = []
+    """Progress and quality, thinned and rounded for the chart."""
+    fingerprint: str = ""
+    """Equal for two runs that measured the same up to the crossing."""

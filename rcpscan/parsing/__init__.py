@@ -1,0 +1,1 @@
+"""From bytes to events, and from events to attempts at training."""

@@ -1,0 +1,80 @@
+"""Zip and tar archives, read as streams: nothing is ever extracted."""
+
+import lzma
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from rcpscan import limits
+from rcpscan.errors import InputError
+from rcpscan.text import printable
+
+_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2")
+# zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
+_BROKEN = (OSError, EOFError, RuntimeError, UnicodeError, tarfile.TarError, zipfile.BadZipFile)
+
+
+class Member(NamedTuple):
+    path: str
+    size: int
+    stream: IO[bytes] | None
+    """None for a link, a device, or a name that climbs out of the archive."""
+
+
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(_SUFFIXES)
+
+
+@contextmanager
+def explain_unreadable(where: object) -> Iterator[None]:
+    try:
+        yield
+    except (*_BROKEN, zlib.error, lzma.LZMAError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":.")
+        raise InputError(f"{where}: cannot be read ({reason}). Restore the file, or check its permissions.") from None
+
+
+def members(archive: Path) -> Iterator[Member]:
+    """Each stream is valid until the next member is taken. Call inside `explain_unreadable`."""
+    count = total = 0
+    read = _zip_members if archive.suffix.lower() == ".zip" else _tar_members
+    for name, size, stream in read(archive):
+        parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+        count, total = count + 1, total + size
+        limits.check_source(str(archive), count, total)
+        if not parts or "__MACOSX" in parts or ".git" in parts or parts[-1].startswith("._"):
+            continue
+        limits.check_size(f"{archive}: {name}", size, limits.FILE_BYTES, "Take it out of the archive.")
+        if ".." in parts:
+            yield Member(printable(parts[-1]), size, None)
+        else:
+            yield Member(printable("/".join(parts)), size, stream)
+
+
+def _zip_members(archive: Path) -> Iterator[Member]:
+    with zipfile.ZipFile(archive) as opened:
+        entries = opened.infolist()
+        limits.check_source(str(archive), len(entries), sum(entry.file_size for entry in entries))
+        for entry in entries:
+            if stat.S_ISLNK(entry.external_attr >> 16):
+                yield Member(entry.filename, 0, None)
+            elif not entry.is_dir():
+                with opened.open(entry) as stream:
+                    yield Member(entry.filename, entry.file_size, stream)
+
+
+def _tar_members(archive: Path) -> Iterator[Member]:
+    with tarfile.open(archive) as opened:
+        for entry in opened:
+            if not entry.isdir():
+                yield Member(entry.name, entry.size, opened.extractfile(entry) if entry.isfile() else None)
+        # tarfile takes a cut or a bad header for the end, which would lose runs in silence.
+        # Reading on also makes the decompressor check its checksum.
+        tail = opened.fileobj.read(limits.MIB)
+        if len(tail) < tarfile.BLOCKSIZE or any(tail):
+            raise tarfile.ReadError("the archive is cut short or damaged")

@@ -1,0 +1,171 @@
+"""Filling the cache with the files of a lock or of a GitHub folder."""
+
+import re
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from rcpscan import limits
+from rcpscan.errors import FetchError, InputError, hash_mismatch
+from rcpscan.model.base import FileRecord, Finding
+from rcpscan.model.results import dump
+from rcpscan.progress import Progress
+from rcpscan.sources import cache
+from rcpscan.sources.github_urls import TreeUrl, api_url, raw_url, token
+from rcpscan.sources.layout import file_name
+from rcpscan.sources.locks import Lock, read_lock
+from rcpscan.sources.selection import select
+from rcpscan.text import counted, printable
+
+if TYPE_CHECKING:
+    from rcpscan.sources.github import Entry
+
+
+def ways_on(name: str) -> str:
+    return (
+        f"Ways on: connect and run `rcpscan fetch {name}`; copy the files here and run "
+        f"`rcpscan fetch {name} --from DIR_OR_ARCHIVE`; name a folder of logs as the source; set "
+        "RCPSCAN_GITHUB_RAW and RCPSCAN_GITHUB_API to a mirror; or try `rcpscan report demo`."
+    )
+
+
+def fill_cache(
+    lock: Lock, name: str, *, offline: bool, progress: Progress, url_of: Callable[[str], str] | None = None
+) -> None:
+    """Make the cache hold every file of the lock, intact. `name` is how the user named the source."""
+    stored = {file.sha256: cache.stored_hash(file.sha256) for file in lock.files}
+    missing = list({file.sha256: file for file in lock.files if stored[file.sha256] != file.sha256}.values())
+    if not missing:
+        return
+    if lock.repository and lock.commit:
+        url_of = partial(raw_url, lock.repository, lock.commit, lock.path)
+    reason = "--offline forbids a download" if offline else "the lock names no repository"
+    if url_of and not offline:
+        from rcpscan.sources.downloads import Wanted, download
+        from rcpscan.sources.http import Unreachable
+
+        for file in missing:
+            limits.check_size(file.path, file.size, limits.FILE_BYTES, "Take it out of the lock.")
+        try:
+            download([Wanted(file.path, url_of(file.path), file.size, file.sha256) for file in missing], progress)
+            return
+        except Unreachable as error:
+            reason = str(error)
+    for file in missing:
+        if found := stored[file.sha256]:
+            advice = f"The cached copy is damaged, and {reason}. {ways_on(name)}"
+            raise hash_mismatch(file.path, file.sha256, found, advice)
+    raise FetchError(f"{name}: the cache lacks {counted(len(missing), 'file')}, and {reason}. {ways_on(name)}")
+
+
+def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
+    """Fill the cache from a folder, an archive or a file, by hash: names do not matter."""
+    from rcpscan.sources.archives import explain_unreadable, is_archive, members
+    from rcpscan.sources.folders import list_folder
+
+    hashes, sizes = {file.sha256 for file in lock.files}, {file.size for file in lock.files}
+    names = {file_name(file.path) for file in lock.files}
+    offered: dict[str, str] = {}
+
+    def offer(path: str, size: int, opened: Callable[[], IO[bytes]]) -> None:
+        if size in sizes or file_name(path) in names:
+            with opened() as stream:
+                offered[f"/{path}"] = cache.store(iter(partial(stream.read, limits.MIB), b""), hashes.__contains__)
+            progress("Importing", len(offered), None)
+
+    with explain_unreadable(origin):
+        if origin.is_dir():
+            for file in list_folder(origin)[0]:
+                offer(file.path, file.size, partial(file.location.open, "rb"))
+        elif is_archive(origin):
+            for path, size, member in members(origin):
+                if member:
+                    offer(path, size, partial(_identity, member))
+        else:
+            offer(origin.name, origin.stat().st_size, partial(origin.open, "rb"))
+
+    missing = [file for file in lock.files if cache.stored_hash(file.sha256) != file.sha256]
+    for record in missing:
+        for path, found in offered.items():
+            if path.endswith(f"/{record.path}") or f"/{record.path}".endswith(path):
+                advice = f"The copy in {origin} is not the pinned file; take it from the pinned commit."
+                raise hash_mismatch(record.path, record.sha256, found, advice)
+    if missing:
+        raise FetchError(
+            f"{origin} lacks {counted(len(missing), 'file')} of the lock, first {missing[0].path}. "
+            "Name a complete copy; the other files are now cached."
+        )
+
+
+def _identity(stream: IO[bytes]) -> IO[bytes]:
+    return stream
+
+
+def lock_github(url: TreeUrl, is_benchmark: Callable[[str], bool], *, offline: bool, progress: Progress) -> Lock:
+    """Pin, list and download a GitHub folder. A commit seen before needs no request."""
+    shown = f"https://github.com/{url.repository}/tree/{'/'.join(url.parts)}"
+    is_pinned = bool(re.fullmatch("[0-9a-f]{40}", url.parts[0]))
+    if is_pinned and (known := _known_lock(url.repository, url.parts, shown, offline, progress)):
+        return known
+    if offline:
+        raise FetchError(f"{shown}: --offline forbids asking GitHub. Name the lock that `rcpscan fetch` wrote.")
+
+    from rcpscan.sources.github import Repository
+    from rcpscan.sources.http import Client, Unreachable
+
+    try:
+        with closing(Client()) as client:
+            repository = Repository(url.repository, client)
+            commit, path = (url.parts[0], url.parts[1:]) if is_pinned else repository.resolve(url)
+            if known := _known_lock(url.repository, (commit, *path), shown, offline, progress):
+                return known
+            folder, entries = repository.list_path(commit, path)
+        lock = _download_listing(url.repository, commit, folder, entries, is_benchmark, progress)
+    except Unreachable as error:
+        raise FetchError(f"{shown}: {error}. {ways_on('LOCK')}") from None
+    cache.remember("listings", "/".join((url.repository, commit, *path)), dump(lock))
+    return lock
+
+
+def _known_lock(repository: str, pinned: tuple[str, ...], name: str, offline: bool, progress: Progress) -> Lock | None:
+    # A damaged note, or a file that only the API will serve, is mended by listing again.
+    with suppress(InputError, *([] if offline else [FetchError])):
+        lock = read_lock(cache.note_path("listings", "/".join((repository, *pinned))))
+        fill_cache(lock, name, offline=offline, progress=progress)
+        return lock
+    return None
+
+
+def _download_listing(
+    repository: str,
+    commit: str,
+    folder: str,
+    entries: "list[Entry]",
+    is_benchmark: Callable[[str], bool],
+    progress: Progress,
+) -> Lock:
+    from rcpscan.sources.downloads import Wanted, download
+
+    chosen, findings = select([entry.path for entry in entries], is_benchmark, by_name=len(entries) > 1)
+    files = sorted((entry for entry in entries if entry.path in chosen and entry.is_file), key=lambda e: e.path)
+    findings += [
+        Finding(code="not-a-file", message="Skipped: a link or a submodule.", path=printable(entry.path))
+        for entry in entries
+        if entry.path in chosen and not entry.is_file
+    ]
+    limits.check_source(repository, len(files), sum(entry.size for entry in files))
+    hashes, wanted = {}, {}
+    for entry in files:
+        limits.check_size(entry.path, entry.size, limits.FILE_BYTES, "Name a folder without it.")
+        known = cache.recall("blobs", entry.sha) or ""
+        if re.fullmatch("[0-9a-f]{64}", known) and cache.stored_hash(known) == known:
+            hashes[entry.sha] = known
+        else:
+            url, blob = raw_url(repository, commit, folder, entry.path), api_url(repository, f"git/blobs/{entry.sha}")
+            wanted[entry.sha] = Wanted(entry.path, url, entry.size, blob_sha=entry.sha, api_url=blob)
+    hashes |= zip(wanted, download(list(wanted.values()), progress, token()), strict=True)
+    records = [FileRecord(path=entry.path, size=entry.size, sha256=hashes[entry.sha]) for entry in files]
+    name = file_name(folder or repository)
+    return Lock(name=name, repository=repository, commit=commit, path=folder, findings=findings, files=records)

@@ -1,0 +1,92 @@
+"""The layout of a results round: ORG/results/SYSTEM/BENCHMARK beside ORG/systems."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+Role = Literal["result", "scaling", "power", "switch", "system"]
+
+_IN_CELL = re.compile(r"(?:(?P<org>.*)/)?results/(?P<system>[^/]+)/(?P<benchmark>[^/]+)/(?P<rest>.+)", re.I)
+_SYSTEM = re.compile(r"(?:(?P<org>.*)/)?systems/(?P<system>[^/]+)\.json", re.I)
+_RESULT_NAME = re.compile(r"result_[^/]*\.txt(\.gz)?", re.I)
+_POWER = re.compile(r"power/(?P<run>[^/]+)/(?P<kind>node|sw)_[^/]*\.txt(\.gz)?", re.I)
+_LOG_NAME = re.compile(r"(?!requirements|cmakelists|readme|license).*\.(log|txt|out|mllog)(\.gz)?", re.I)
+
+
+@dataclass
+class Cell:
+    """One result: the files of a benchmark on a system."""
+
+    folder: str
+    org_folder: str
+    system: str
+    benchmark: str
+    system_file: str | None = None
+    scaling_file: str | None = None
+    results: list[str] = field(default_factory=list)
+    power: dict[str, list[str]] = field(default_factory=dict)
+    others: list[str] = field(default_factory=list)
+
+    def files(self) -> list[str]:
+        power = [path for paths in self.power.values() for path in paths]
+        return [*self.results, *power, *filter(None, [self.system_file, self.scaling_file])]
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def is_result_name(path: str) -> bool:
+    return bool(_RESULT_NAME.fullmatch(file_name(path)))
+
+
+def looks_like_log(path: str) -> bool:
+    return bool(_LOG_NAME.fullmatch(file_name(path)))
+
+
+def role_of(path: str) -> Role | None:
+    inside = _IN_CELL.fullmatch(path)
+    rest = inside["rest"] if inside else ""
+    if _RESULT_NAME.fullmatch(rest):
+        return "result"
+    if power := _POWER.fullmatch(rest):
+        return "switch" if power["kind"].lower() == "sw" else "power"
+    if file_name(path).lower() == "scaling.json":
+        return "scaling"
+    return "system" if _SYSTEM.fullmatch(path) else None
+
+
+def find_cells(paths: Iterable[str], is_benchmark: Callable[[str], bool]) -> list[Cell]:
+    """The results among these paths; none where the source is not laid out as a round."""
+    cells: dict[str, Cell] = {}
+    systems: dict[tuple[str, str], str] = {}
+    for path in sorted(paths):
+        if system := _SYSTEM.fullmatch(path):
+            systems[system["org"] or "", system["system"]] = path
+            systems.setdefault((system["org"] or "", system["system"].casefold()), path)
+        elif inside := _IN_CELL.fullmatch(path):
+            folder = path[: inside.start("rest") - 1]
+            if folder not in cells:
+                cells[folder] = Cell(folder, inside["org"] or "", inside["system"], inside["benchmark"])
+            _place(cells[folder], path, inside["rest"])
+    for cell in cells.values():
+        exact = systems.get((cell.org_folder, cell.system))
+        cell.system_file = exact or systems.get((cell.org_folder, cell.system.casefold()))
+    found = [cell for cell in cells.values() if cell.results]
+    return found if any(cell.system_file or is_benchmark(cell.benchmark) for cell in found) else []
+
+
+def _place(cell: Cell, path: str, rest: str) -> None:
+    if _RESULT_NAME.fullmatch(rest):
+        cell.results.append(path)
+    elif rest.lower() == "scaling.json":
+        cell.scaling_file = path
+    elif power := _POWER.fullmatch(rest):
+        cell.power.setdefault(power["run"], []).append(path)
+    else:
+        cell.others.append(path)
+
+
+def in_results(path: str) -> bool:
+    return path.lower().startswith("results/") or "/results/" in path.lower()

@@ -1,0 +1,146 @@
+"""From what the user named to files on this machine, or to saved results."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rcpscan import limits
+from rcpscan.errors import FetchError, InputError
+from rcpscan.files import explain_os_errors
+from rcpscan.model.base import Finding
+from rcpscan.model.results import Origin, Results, load_results, read_json_file
+from rcpscan.progress import Progress, silent
+from rcpscan.sources import cache, layout
+from rcpscan.sources.archives import is_archive
+from rcpscan.sources.fetching import fill_cache, import_files, lock_github
+from rcpscan.sources.folders import SourceFile, enclosing_submitter, list_folder, public_name
+from rcpscan.sources.github_urls import TreeUrl, is_url, parse_tree_url
+from rcpscan.sources.locks import Lock, load_lock
+from rcpscan.sources.selection import select
+from rcpscan.sources.study import BUILT_IN, Study, built_in_studies, read_study
+
+_DEEPEST_STUDY = 8
+
+
+@dataclass
+class Source:
+    origin: Origin
+    files: list[SourceFile] = field(default_factory=list)
+    archive: Path | None = None
+    saved: Results | None = None
+    lock: Lock | None = None
+    findings: list[Finding] = field(default_factory=list)
+    studies: list[Study] = field(default_factory=list)
+    """The study files that led here, innermost first."""
+    inputs: list[Path] = field(default_factory=list)
+    """The local files and folders behind it, which must never be written to."""
+    address: str = ""
+    """Its full address, which may name the round. Never published."""
+
+
+@dataclass(frozen=True)
+class Resolver:
+    is_benchmark: Callable[[str], bool]
+    offline: bool = False
+    progress: Progress = silent
+    import_from: Path | None = None
+
+    def resolve(self, named: str | os.PathLike[str], base: Path | None = None, depth: int = 0) -> Source:
+        """A built-in study's name wins over a folder's; `./NAME` or a Path means the folder."""
+        if isinstance(named, str) and is_url(named):
+            return self._github(parse_tree_url(named))
+        if isinstance(named, str) and named in built_in_studies():
+            return self._study(built_in_studies()[named], depth)
+        path = (base or Path()) / os.path.expanduser(named)
+        with explain_os_errors(f"cannot read {path}"):
+            if not os.fspath(named) or not path.exists():
+                raise InputError(
+                    f"{path}: no such file or folder. A source is a folder, log, archive, study file, lock, "
+                    f"results.json, GitHub URL, or a built-in study: {', '.join(built_in_studies())}."
+                )
+            if (path / "manifest.json").is_file() and (path / "results.json").is_file():
+                path /= "results.json"
+            source = self._local(path, depth)
+        source.inputs.append(Path(os.path.abspath(path)))
+        return source
+
+    def _local(self, path: Path, depth: int) -> Source:
+        origin, address = Origin(name=public_name(path)), Path(os.path.abspath(path)).as_posix()
+        if path.is_dir():
+            return self._folder(path, Source(origin, address=address))
+        if is_archive(path):
+            return Source(origin, archive=path, address=address)
+        if path.suffix.lower() == ".toml":
+            return self._study(read_study(path), depth)
+        if path.suffix.lower() != ".json":
+            return Source(origin, [SourceFile(origin.name, path, path.stat().st_size)], address=address)
+        data = read_json_file(path)
+        if "lock_version" in data:
+            return self._locked(load_lock(data, path), str(path))
+        saved = load_results(data, path)
+        return Source(saved.source, saved=saved)
+
+    def _folder(self, path: Path, source: Source) -> Source:
+        if submitter := enclosing_submitter(path):
+            org = public_name(submitter)
+            within = "/".join((org, *Path(os.path.abspath(path)).relative_to(submitter).parts))
+            files, source.findings = list_folder(path, f"{within}/")
+            if within != org:
+                files += list_folder(submitter / "systems", f"{org}/systems/")[0]
+        if not submitter or not layout.find_cells([file.path for file in files], self.is_benchmark):
+            files, source.findings = list_folder(path)
+        chosen, unread = select([file.path for file in files], self.is_benchmark)
+        source.files = [file for file in files if file.path in chosen]
+        source.findings += unread
+        limits.check_source(str(path), len(source.files), sum(file.size for file in source.files))
+        return source
+
+    def _study(self, study: Study, depth: int) -> Source:
+        declared = study.declared
+        if depth > _DEEPEST_STUDY:
+            raise InputError(f"{study.file}: its source leads back to itself. Name logs as the source.")
+        if declared.source and not (study.lock and is_url(declared.source)):
+            source = self.resolve(declared.source, study.file.parent, depth + 1)
+            if study.lock:
+                source = _held_to(source, study.lock, study.file)
+        elif study.lock:
+            source = self._locked(study.lock, study.name if study.file.parent == BUILT_IN else str(study.file))
+        else:
+            parts = (*str(declared.commit).split("/"), *filter(None, declared.path.split("/")))
+            source = self._github(TreeUrl(str(declared.repository), parts))
+        source.studies.append(study)
+        source.origin.synthetic |= declared.synthetic
+        return source
+
+    def _locked(self, lock: Lock, name: str) -> Source:
+        if self.import_from:
+            import_files(lock, self.import_from, self.progress)
+        fill_cache(lock, name, offline=self.offline, progress=self.progress)
+        return cached_source(lock)
+
+    def _github(self, url: TreeUrl) -> Source:
+        if self.import_from:
+            raise InputError("--from needs hashes to check the files against. Name a study or a lock, not a URL.")
+        return cached_source(lock_github(url, self.is_benchmark, offline=self.offline, progress=self.progress))
+
+
+def cached_source(lock: Lock) -> Source:
+    origin = Origin(name=lock.name, repository=lock.repository, commit=lock.commit, path=lock.path or None)
+    files = [SourceFile(file.path, cache.location(file.sha256), file.size, file.sha256) for file in lock.files]
+    address = f"{lock.repository}/{lock.path}/{lock.name}"
+    return Source(origin, files, lock=lock, findings=list(lock.findings), address=address)
+
+
+def _held_to(source: Source, lock: Lock, study: Path) -> Source:
+    """A local folder, narrowed to the lock's files and bound to their hashes."""
+    if not source.files:
+        raise InputError(f"{study}: a lock goes with a folder or a URL. Run `rcpscan fetch LOCK --from ARCHIVE`.")
+    present = {file.path: file for file in source.files}
+    for file in lock.files:
+        if file.path not in present:
+            raise FetchError(f"{study}: its source lacks {file.path}, which its lock names. Restore the file.")
+    source.files = [present.pop(file.path)._replace(sha256=file.sha256) for file in lock.files]
+    source.findings += [Finding(code="not-read", message="Not read: not in the lock.", path=path) for path in present]
+    source.lock = lock
+    return source

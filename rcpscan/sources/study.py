@@ -1,0 +1,82 @@
+"""Study files: a source, the facts that its logs lack, and settings for its report."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rcpscan.errors import InputError
+from rcpscan.files import read_text
+from rcpscan.model.base import Record, refuse_newer, validate
+from rcpscan.model.settings import GpuCount
+from rcpscan.sources.locks import Lock, Repository, read_lock
+
+STUDY_VERSION = 1
+BUILT_IN = Path(__file__).with_name("studies")
+
+
+class GroupFacts(Record):
+    """Facts for the groups with this batch size and platform; either may be left open."""
+
+    batch_size: int | None = None
+    platform: str | None = None
+    gpus: GpuCount | None = None
+    accelerator: str | None = None
+    origin: str = "the study file"
+
+
+class StudyFile(Record):
+    study_version: int = STUDY_VERSION
+    source: str | None = None
+    repository: Repository | None = None
+    commit: str | None = None
+    path: str = ""
+    lock: str | None = None
+    synthetic: bool = False
+    groups: list[GroupFacts] = []
+
+
+@dataclass(frozen=True)
+class Study:
+    file: Path
+    declared: StudyFile
+    lock: Lock | None
+    options: dict[str, Any]
+    """Every other key: the same settings as the command line's options."""
+
+    @property
+    def name(self) -> str:
+        return self.file.stem
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        advice = "Put text in straight quotes, and Windows paths in single quotes."
+        raise InputError(f"{path}: not valid TOML: {error}. {advice}") from None
+
+
+def read_study(path: Path) -> Study:
+    data = {key.casefold(): value for key, value in read_toml(path).items()}
+    refuse_newer(data, "study_version", STUDY_VERSION, path)
+    own = {key: data.pop(key) for key in StudyFile.model_fields if key in data}
+    declared = validate(StudyFile, own, path, "docs/formats.md lists a study's keys.")
+    if not (declared.source or declared.lock or (declared.repository and declared.commit)):
+        raise InputError(f'{path}: names no logs. Add source = "dlrmv4", a folder, an archive or a GitHub URL.')
+    lock = read_lock(path.parent / declared.lock) if declared.lock else None
+    if lock and declared.commit and lock.commit and not lock.commit.startswith(declared.commit):
+        raise InputError(f"{path}: its commit is not its lock's, {lock.commit}. Remove one of the two.")
+    return Study(path, declared, lock, data)
+
+
+@cache
+def built_in_studies() -> dict[str, Study]:
+    return {path.stem: read_study(path) for path in sorted(BUILT_IN.glob("*.toml"))}
+
+
+@cache
+def study_by_hash() -> dict[str, Study]:
+    studies = built_in_studies().values()
+    return {file.sha256: study for study in studies if study.lock for file in study.lock.files}
