@@ -35,7 +35,9 @@ def match_headings(headings: Sequence[str], names: Names, where: Path) -> dict[s
     for column, aliases in names.items():
         for alias in aliases:
             found = [index for index, heading in enumerate(exact) if heading == alias.casefold()]
-            found = found or [index for index, heading in enumerate(loose) if heading and heading == _loose(alias)]
+            found = found or [
+                index for index, heading in enumerate(loose) if heading and heading == _loose(alias)
+            ]
             if len(found) > 1:
                 raise InputError(f"{where}: two columns are headed {alias!r}. Rename or remove one.")
             if found:
@@ -48,9 +50,14 @@ def _loose(heading: str) -> str:
     return re.sub(r"\(.*\)|\[.*\]|:.*|[\W_]", "", heading.casefold())
 
 
-def read_sheet(path: Path, names: Names, required: Collection[str], advice: str, *, keep_others: bool = False) -> Sheet:
+def read_sheet(
+    path: Path, names: Names, required: Collection[str], advice: str, *, keep_others: bool = False
+) -> Sheet:
     """The header is the first line that has the required columns, whatever separates them."""
-    with explain_os_errors(f"cannot read {path}"), path.open(encoding="utf-8-sig", errors="replace") as stream:
+    with (
+        explain_os_errors(f"cannot read {path}"),
+        path.open(encoding="utf-8-sig", errors="replace") as stream,
+    ):
         top = list(islice(iter(lambda: stream.readline(limits.MIB // 16), ""), _TITLE_LINES))
         line_end = "\r" if stream.newlines == "\r" else "\n"
     for above, line in enumerate(top):

@@ -22,6 +22,17 @@ class RcpTest(Record):
     norm_factor: float | None = None
 
 
+class Audit(Record):
+    """A group's first crossings beside the table's list for its batch size."""
+
+    group: str
+    outcome: Literal["equal", "part of the list", "differs", "not in the table"]
+    logged: int
+    listed: int
+    only_in_logs: list[Number]
+    only_in_table: list[Number]
+
+
 class Group(Record):
     id: str
     benchmark: str

@@ -21,7 +21,9 @@ def parse_number(text: str, *, point_may_group: bool = False) -> float:
     number = text.strip()
     if re.fullmatch(rf"[1-9]\d{{0,2}}{'[.,]' if point_may_group else ','}\d{{3}}", number):
         whole, part = re.split("[.,]", number)
-        raise ValueError(f"{text!r} could be {whole}{part} or {whole}.{part}; write {whole}{part} or {number}0")
+        raise ValueError(
+            f"{text!r} could be {whole}{part} or {whole}.{part}; write {whole}{part} or {number}0"
+        )
     if grouped := re.fullmatch(r"[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?", number):
         is_plain_decimal = grouped[1] == "." and number.count(".") == 1 and not grouped[2]
         number = number if is_plain_decimal else number.replace(grouped[1], "")
@@ -73,3 +75,13 @@ def parse_minutes(text: str) -> float:
     if minutes <= 0:
         raise ValueError(f"the duration {text!r} must be above zero")
     return minutes
+
+
+def parse_fraction(text: str) -> float:
+    """`3%` or `0.03`."""
+    value = parse_number(text.strip().removesuffix("%"))
+    if text.strip().endswith("%"):
+        return value / 100
+    if value >= 1:
+        raise ValueError(f"{text!r} could be a percentage or a ratio; write it like 3% or 0.03")
+    return value

@@ -25,7 +25,9 @@ _FACTS: dict[str, TypeAdapter[Any]] = {
     "submission_org": _TEXT,
     "submission_division": _TEXT,
     "global_batch_size": TypeAdapter(Annotated[int, Field(gt=0, lt=10**12)]),
-    "seed": TypeAdapter(Annotated[int | Annotated[str, Field(max_length=100)], Field(union_mode="left_to_right")]),
+    "seed": TypeAdapter(
+        Annotated[int | Annotated[str, Field(max_length=100)], Field(union_mode="left_to_right")]
+    ),
 }
 _TIMELINE = frozenset({"block_start", "block_stop", "eval_start"})
 # These differ from run to run, or describe the data and not a choice.
@@ -166,6 +168,9 @@ class _Reader:
             known[key] = value  # type: ignore[assignment]
 
     def _record(self, moment: Moment) -> None:
+        facts = self.pending.facts
+        if facts and "submission_benchmark" in facts and self._evaluated():
+            self._next_attempt()  # It introduces itself again: a restart whose run_start is lost.
         self._settle()
         self.current.timeline.append(moment)
 
@@ -180,20 +185,18 @@ class _Reader:
 
     def _init_start(self, time_ms: Number | None) -> None:
         if start := self.current.start:
-            if time_ms is not None and start.time_ms is not None and 0 <= start.time_ms - time_ms < 3_600_000:
-                if not self.current.timeline[1:]:
-                    return  # A slow rank's output, from before the clock started.
+            if time_ms and start.time_ms and time_ms <= start.time_ms and not self._evaluated():
+                return  # A slow rank's output, from before the clock started.
             self._next_attempt()
         header = self.current.header
         if time_ms is not None and (header.init_start_ms is None or time_ms < header.init_start_ms):
             header.init_start_ms = time_ms
 
     def _run_start(self, moment: Moment) -> None:
-        start, timeline = self.current.start, self.current.timeline
-        evaluated = any(earlier.key == "eval_accuracy" for earlier in timeline)
-        if start and not evaluated and not self.current.stop and start.time_ms and moment.time_ms:
-            if abs(moment.time_ms - start.time_ms) < _RANK_ECHO_MS and "seed" not in self.pending.facts:
-                return  # Another rank announcing the same start.
+        start, evaluated = self.current.start, self._evaluated()
+        at_once = start and start.time_ms and abs((moment.time_ms or 0) - start.time_ms) < _RANK_ECHO_MS
+        if at_once and not (evaluated or self.current.stop or "submission_benchmark" in self.pending.facts):
+            return  # Another rank announcing the same start.
         if start or self.current.stop or (evaluated and self.pending.facts):
             self._next_attempt()
         self._settle()
@@ -201,9 +204,14 @@ class _Reader:
         self.current.timeline = []  # A sanity evaluation before the clock starts is no crossing.
         self.current.doubts = []
 
+    def _evaluated(self) -> bool:
+        return any(moment.key == "eval_accuracy" for moment in self.current.timeline)
+
     def _next_attempt(self) -> None:
         if len(self.attempts) >= limits.ATTEMPTS_PER_LOG:
-            raise InputError(f"{self.path}: more than the limit of {len(self.attempts):,} attempts. Split the log.")
+            raise InputError(
+                f"{self.path}: more than the limit of {len(self.attempts):,} attempts. Split the log."
+            )
         self.current = Attempt()
         self.attempts.append(self.current)
 

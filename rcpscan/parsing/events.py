@@ -77,7 +77,9 @@ def scan(read: Callable[[int], bytes], name: str) -> Iterator[list[Entry]]:
         seen += len(entries)
         damaged += sum(type(event) is not dict for _, event in entries)
         if seen > limits.EVENTS_PER_LOG:
-            raise InputError(f"{name}: more than the limit of {limits.EVENTS_PER_LOG:,} events. Split the log.")
+            raise InputError(
+                f"{name}: more than the limit of {limits.EVENTS_PER_LOG:,} events. Split the log."
+            )
         _check_damage(damaged, name)
         yield entries
 

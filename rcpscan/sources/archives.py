@@ -36,7 +36,9 @@ def explain_unreadable(where: object) -> Iterator[None]:
         yield
     except (*_BROKEN, zlib.error, lzma.LZMAError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":.")
-        raise InputError(f"{where}: cannot be read ({reason}). Restore the file, or check its permissions.") from None
+        raise InputError(
+            f"{where}: cannot be read ({reason}). Restore the file, or check its permissions."
+        ) from None
 
 
 def members(archive: Path) -> Iterator[Member]:

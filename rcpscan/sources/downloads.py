@@ -45,7 +45,9 @@ def download(files: Sequence[Wanted], progress: Progress, token: str | None = No
                 raise
         with one_api_call:
             raw = "application/vnd.github.raw+json"
-            return client.get(file.api_url, file.path, lambda body: _store(file, body), accept=raw, token=token)
+            return client.get(
+                file.api_url, file.path, lambda body: _store(file, body), accept=raw, token=token
+            )
 
     with ThreadPoolExecutor(AT_ONCE) as pool, closing(client):
         futures = [pool.submit(fetch, file) for file in files]

@@ -49,7 +49,9 @@ def fill_cache(
         for file in missing:
             limits.check_size(file.path, file.size, limits.FILE_BYTES, "Take it out of the lock.")
         try:
-            download([Wanted(file.path, url_of(file.path), file.size, file.sha256) for file in missing], progress)
+            download(
+                [Wanted(file.path, url_of(file.path), file.size, file.sha256) for file in missing], progress
+            )
             return
         except Unreachable as error:
             reason = str(error)
@@ -57,7 +59,9 @@ def fill_cache(
         if found := stored[file.sha256]:
             advice = f"The cached copy is damaged, and {reason}. {ways_on(name)}"
             raise hash_mismatch(file.path, file.sha256, found, advice)
-    raise FetchError(f"{name}: the cache lacks {counted(len(missing), 'file')}, and {reason}. {ways_on(name)}")
+    raise FetchError(
+        f"{name}: the cache lacks {counted(len(missing), 'file')}, and {reason}. {ways_on(name)}"
+    )
 
 
 def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
@@ -72,7 +76,9 @@ def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
     def offer(path: str, size: int, opened: Callable[[], IO[bytes]]) -> None:
         if size in sizes or file_name(path) in names:
             with opened() as stream:
-                offered[f"/{path}"] = cache.store(iter(partial(stream.read, limits.MIB), b""), hashes.__contains__)
+                offered[f"/{path}"] = cache.store(
+                    iter(partial(stream.read, limits.MIB), b""), hashes.__contains__
+                )
             progress("Importing", len(offered), None)
 
     with explain_unreadable(origin):
@@ -103,14 +109,18 @@ def _identity(stream: IO[bytes]) -> IO[bytes]:
     return stream
 
 
-def lock_github(url: TreeUrl, is_benchmark: Callable[[str], bool], *, offline: bool, progress: Progress) -> Lock:
+def lock_github(
+    url: TreeUrl, is_benchmark: Callable[[str], bool], *, offline: bool, progress: Progress
+) -> Lock:
     """Pin, list and download a GitHub folder. A commit seen before needs no request."""
     shown = f"https://github.com/{url.repository}/tree/{'/'.join(url.parts)}"
     is_pinned = bool(re.fullmatch("[0-9a-f]{40}", url.parts[0]))
     if is_pinned and (known := _known_lock(url.repository, url.parts, shown, offline, progress)):
         return known
     if offline:
-        raise FetchError(f"{shown}: --offline forbids asking GitHub. Name the lock that `rcpscan fetch` wrote.")
+        raise FetchError(
+            f"{shown}: --offline forbids asking GitHub. Name the lock that `rcpscan fetch` wrote."
+        )
 
     from rcpscan.sources.github import Repository
     from rcpscan.sources.http import Client, Unreachable
@@ -129,7 +139,9 @@ def lock_github(url: TreeUrl, is_benchmark: Callable[[str], bool], *, offline: b
     return lock
 
 
-def _known_lock(repository: str, pinned: tuple[str, ...], name: str, offline: bool, progress: Progress) -> Lock | None:
+def _known_lock(
+    repository: str, pinned: tuple[str, ...], name: str, offline: bool, progress: Progress
+) -> Lock | None:
     # A damaged note, or a file that only the API will serve, is mended by listing again.
     with suppress(InputError, *([] if offline else [FetchError])):
         lock = read_lock(cache.note_path("listings", "/".join((repository, *pinned))))
@@ -149,7 +161,9 @@ def _download_listing(
     from rcpscan.sources.downloads import Wanted, download
 
     chosen, findings = select([entry.path for entry in entries], is_benchmark, by_name=len(entries) > 1)
-    files = sorted((entry for entry in entries if entry.path in chosen and entry.is_file), key=lambda e: e.path)
+    files = sorted(
+        (entry for entry in entries if entry.path in chosen and entry.is_file), key=lambda e: e.path
+    )
     findings += [
         Finding(code="not-a-file", message="Skipped: a link or a submodule.", path=printable(entry.path))
         for entry in entries
@@ -163,9 +177,14 @@ def _download_listing(
         if re.fullmatch("[0-9a-f]{64}", known) and cache.stored_hash(known) == known:
             hashes[entry.sha] = known
         else:
-            url, blob = raw_url(repository, commit, folder, entry.path), api_url(repository, f"git/blobs/{entry.sha}")
+            url, blob = (
+                raw_url(repository, commit, folder, entry.path),
+                api_url(repository, f"git/blobs/{entry.sha}"),
+            )
             wanted[entry.sha] = Wanted(entry.path, url, entry.size, blob_sha=entry.sha, api_url=blob)
     hashes |= zip(wanted, download(list(wanted.values()), progress, token()), strict=True)
     records = [FileRecord(path=entry.path, size=entry.size, sha256=hashes[entry.sha]) for entry in files]
     name = file_name(folder or repository)
-    return Lock(name=name, repository=repository, commit=commit, path=folder, findings=findings, files=records)
+    return Lock(
+        name=name, repository=repository, commit=commit, path=folder, findings=findings, files=records
+    )

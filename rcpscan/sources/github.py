@@ -103,13 +103,19 @@ class Repository:
         self._listings += 1
         if self._listings > _MOST_LISTINGS:
             raise FetchError(f"{self.name}: needs over {_MOST_LISTINGS:,} listings. Name a smaller folder.")
-        answer = self._get(f"git/trees/{sha}{'?recursive=1' if recursive else ''}", "application/vnd.github+json")
+        answer = self._get(
+            f"git/trees/{sha}{'?recursive=1' if recursive else ''}", "application/vnd.github+json"
+        )
         try:
             tree = _Tree.model_validate_json(answer)
         except ValidationError:
-            raise FetchError(f"{self.name}: the API's listing is unreadable. Check RCPSCAN_GITHUB_API.") from None
+            raise FetchError(
+                f"{self.name}: the API's listing is unreadable. Check RCPSCAN_GITHUB_API."
+            ) from None
         if tree.truncated and not recursive:
-            raise FetchError(f"{self.name}: one folder is too large for GitHub to list. Read a clone instead.")
+            raise FetchError(
+                f"{self.name}: one folder is too large for GitHub to list. Read a clone instead."
+            )
         return tree
 
     def _get(self, rest: str, accept: str) -> bytes:

@@ -103,7 +103,9 @@ class Client:
 
         session: requests.Session = self._local.session
         headers = {"User-Agent": f"rcpscan/{__version__}", "Accept": accept}
-        return session.get(url, headers=headers, auth=sign if token else None, stream=True, timeout=TIMEOUT_SECONDS)
+        return session.get(
+            url, headers=headers, auth=sign if token else None, stream=True, timeout=TIMEOUT_SECONDS
+        )
 
     def _body(self, response: requests.Response) -> Iterator[bytes]:
         for block in response.iter_content(2**16):

@@ -13,7 +13,15 @@ from rcpscan.text import words
 _CODES = ("usd", "eur", "gbp", "chf", "jpy", "cad", "aud", "cny", "inr", "sek", "nok", "dkk", "pln")
 _PER_HOUR = ("", " per gpu hour", " per accelerator hour", " per hour", " gpu hour", " hour", " hr")
 _COLUMNS = {
-    "accelerator": ("accelerator", "accelerator model", "accelerator model name", "gpu", "gpu model", "model", "name"),
+    "accelerator": (
+        "accelerator",
+        "accelerator model",
+        "accelerator model name",
+        "gpu",
+        "gpu model",
+        "model",
+        "name",
+    ),
     "price": [
         what + per
         for what in ("price", "hourly price", "cost", "rate", *_CODES, *(f"price {code}" for code in _CODES))
@@ -65,7 +73,9 @@ def _csv_rows(path: Path) -> Iterator[_Row]:
     for row in sheet.rows.iter_rows(named=True):
         currency = row.get("currency") or in_heading
         # Semicolons mark a spreadsheet in whose language 1.250 is over a thousand.
-        yield _Row(f"{path}:{row['line']}", row["accelerator"], row["price"], currency, sheet.separator == ";")
+        yield _Row(
+            f"{path}:{row['line']}", row["accelerator"], row["price"], currency, sheet.separator == ";"
+        )
 
 
 def _collect(rows: Iterable[_Row], where: str) -> PriceList:

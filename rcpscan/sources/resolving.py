@@ -105,7 +105,9 @@ class Resolver:
             if study.lock:
                 source = _held_to(source, study.lock, study.file)
         elif study.lock:
-            source = self._locked(study.lock, study.name if study.file.parent == BUILT_IN else str(study.file))
+            source = self._locked(
+                study.lock, study.name if study.file.parent == BUILT_IN else str(study.file)
+            )
         else:
             parts = (*str(declared.commit).split("/"), *filter(None, declared.path.split("/")))
             source = self._github(TreeUrl(str(declared.repository), parts))
@@ -121,13 +123,19 @@ class Resolver:
 
     def _github(self, url: TreeUrl) -> Source:
         if self.import_from:
-            raise InputError("--from needs hashes to check the files against. Name a study or a lock, not a URL.")
-        return cached_source(lock_github(url, self.is_benchmark, offline=self.offline, progress=self.progress))
+            raise InputError(
+                "--from needs hashes to check the files against. Name a study or a lock, not a URL."
+            )
+        return cached_source(
+            lock_github(url, self.is_benchmark, offline=self.offline, progress=self.progress)
+        )
 
 
 def cached_source(lock: Lock) -> Source:
     origin = Origin(name=lock.name, repository=lock.repository, commit=lock.commit, path=lock.path or None)
-    files = [SourceFile(file.path, cache.location(file.sha256), file.size, file.sha256) for file in lock.files]
+    files = [
+        SourceFile(file.path, cache.location(file.sha256), file.size, file.sha256) for file in lock.files
+    ]
     address = f"{lock.repository}/{lock.path}/{lock.name}"
     return Source(origin, files, lock=lock, findings=list(lock.findings), address=address)
 
@@ -135,12 +143,18 @@ def cached_source(lock: Lock) -> Source:
 def _held_to(source: Source, lock: Lock, study: Path) -> Source:
     """A local folder, narrowed to the lock's files and bound to their hashes."""
     if not source.files:
-        raise InputError(f"{study}: a lock goes with a folder or a URL. Run `rcpscan fetch LOCK --from ARCHIVE`.")
+        raise InputError(
+            f"{study}: a lock goes with a folder or a URL. Run `rcpscan fetch LOCK --from ARCHIVE`."
+        )
     present = {file.path: file for file in source.files}
     for file in lock.files:
         if file.path not in present:
-            raise FetchError(f"{study}: its source lacks {file.path}, which its lock names. Restore the file.")
+            raise FetchError(
+                f"{study}: its source lacks {file.path}, which its lock names. Restore the file."
+            )
     source.files = [present.pop(file.path)._replace(sha256=file.sha256) for file in lock.files]
-    source.findings += [Finding(code="not-read", message="Not read: not in the lock.", path=path) for path in present]
+    source.findings += [
+        Finding(code="not-read", message="Not read: not in the lock.", path=path) for path in present
+    ]
     source.lock = lock
     return source

@@ -17,7 +17,9 @@ def select(
         rule = "a round's runs are its results/SYSTEM/BENCHMARK/result_*.txt"
     else:
         chosen = {
-            path for path in paths if not by_name or layout.looks_like_log(path) or layout.role_of(path) == "scaling"
+            path
+            for path in paths
+            if not by_name or layout.looks_like_log(path) or layout.role_of(path) == "scaling"
         }
         rule = "only .log, .txt, .out and .mllog files are downloaded"
     left = sorted(path for path in paths if path not in chosen and layout.role_of(path) != "system")
@@ -27,10 +29,23 @@ def select(
         if layout.in_results(path) and layout.looks_like_log(path):
             suspects.setdefault(path.rpartition("/")[0], []).append(layout.file_name(path))
     findings = [
-        Finding(code="not-read", severity="info", path=folder, message=f"Not read: {listed(names, 3)}; {rule}.")
+        Finding(
+            code="not-read", severity="info", path=folder, message=f"Not read: {listed(names, 3)}; {rule}."
+        )
         for folder, names in suspects.items()
     ]
-    if others := [path for path in left if path.rpartition("/")[0] not in suspects]:
+    findings += [
+        Finding(
+            code="no-logs",
+            path=path.rpartition("/")[0],
+            message="This result has no logs, so it is left out.",
+        )
+        for path in left
+        if cells and layout.role_of(path) == "scaling" and layout.in_results(path)
+    ]
+    if others := [
+        path for path in left if path.rpartition("/")[0] not in suspects and not layout.role_of(path)
+    ]:
         message = f"{counted(len(others), 'other file')} not read ({listed(others, 3)}): {rule}."
         findings.append(Finding(code="not-read", severity="info", message=message))
     return chosen, findings

@@ -64,7 +64,9 @@ def read_study(path: Path) -> Study:
     own = {key: data.pop(key) for key in StudyFile.model_fields if key in data}
     declared = validate(StudyFile, own, path, "docs/formats.md lists a study's keys.")
     if not (declared.source or declared.lock or (declared.repository and declared.commit)):
-        raise InputError(f'{path}: names no logs. Add source = "dlrmv4", a folder, an archive or a GitHub URL.')
+        raise InputError(
+            f'{path}: names no logs. Add source = "dlrmv4", a folder, an archive or a GitHub URL.'
+        )
     lock = read_lock(path.parent / declared.lock) if declared.lock else None
     if lock and declared.commit and lock.commit and not lock.commit.startswith(declared.commit):
         raise InputError(f"{path}: its commit is not its lock's, {lock.commit}. Remove one of the two.")

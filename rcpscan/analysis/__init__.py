@@ -1,0 +1,1 @@
+"""Pure calculations: from attempts to runs, groups, series, decisions and verdicts."""

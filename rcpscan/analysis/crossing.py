@@ -1,0 +1,98 @@
+"""An attempt's evaluations, and the first of them that meets the target."""
+
+import math
+from typing import NamedTuple
+
+from rcpscan.model.base import Number
+from rcpscan.parsing.attempts import Attempt, Doubt, Moment
+from rcpscan.parsing.benchmarks import Benchmark
+
+_UNITS = {"samples_count": "samples", "epoch_num": "epochs", "step_num": "steps"}
+_LONGEST_RUN_MINUTES = 366 * 24 * 60
+
+
+class Evaluation(NamedTuple):
+    line: int
+    time_ms: Number | None
+    progress: Number | None
+    values: tuple[float, ...]
+    """One for each of the benchmark's targets."""
+
+
+def progress_key(attempt: Attempt, benchmark: Benchmark) -> tuple[str, str]:
+    """The metadata key that holds progress in this log, and its unit."""
+    first = next((moment.metadata for moment in attempt.timeline if moment.key == "eval_accuracy"), {})
+    if benchmark.progress_key is None:
+        return next(
+            ((key, unit) for key, unit in _UNITS.items() if key in first), ("samples_count", "samples")
+        )
+    if benchmark.unit == "samples" and benchmark.progress_key not in first:
+        return "samples_count", "samples"
+    return benchmark.progress_key, benchmark.unit
+
+
+def progress_of(moment: Moment, key: str) -> Number | None:
+    return moment.metadata.get(key)  # type: ignore[return-value]
+
+
+def evaluations_of(attempt: Attempt, benchmark: Benchmark, key: str) -> list[Evaluation]:
+    """In log order; or, where several metrics are logged apart, paired and in order of progress."""
+    moments = [moment for moment in attempt.timeline if moment.key == "eval_accuracy"]
+    if len(benchmark.targets) < 2:
+        return [
+            Evaluation(each.line, each.time_ms, progress_of(each, key), (each.value,)) for each in moments
+        ]
+    by_progress: dict[Number, dict[str, Moment]] = {}
+    for moment in moments:
+        if (progress := progress_of(moment, key)) is not None:
+            by_progress.setdefault(progress, {})[moment.metadata.get("metric", "").upper()] = moment
+    paired = []
+    for progress, metrics in sorted(by_progress.items()):
+        values = tuple(
+            metrics[each.metric].value if each.metric in metrics else math.nan for each in benchmark.targets
+        )
+        last = max(metrics.values(), key=lambda moment: moment.line)
+        paired.append(Evaluation(last.line, last.time_ms, progress, values))
+    return paired
+
+
+def first_crossing(evaluations: list[Evaluation], benchmark: Benchmark) -> Evaluation | None:
+    if not benchmark.targets:
+        return None
+    first, *others = benchmark.targets
+    for evaluation in evaluations:
+        values = evaluation.values
+        if first.met_by(values[0]) and all(
+            each.met_by(value) for each, value in zip(others, values[1:], strict=True)
+        ):
+            return evaluation
+    return None
+
+
+def doubt_about(crossing: Evaluation | None, attempt: Attempt, benchmark: Benchmark) -> Doubt | None:
+    """An unreadable line that could have been the crossing."""
+    for doubt in attempt.doubts:
+        if len(benchmark.targets) != 1:
+            return doubt
+        in_time = crossing is None or doubt.line <= crossing.line
+        is_echo = crossing is not None and doubt.value == crossing.values[0]
+        if in_time and not is_echo and (doubt.value is None or benchmark.targets[0].met_by(doubt.value)):
+            return doubt
+    return None
+
+
+def minutes_since_start(attempt: Attempt, time_ms: Number | None) -> float | None:
+    """None where a timestamp is missing or impossible."""
+    if attempt.start is None or attempt.start.time_ms is None or time_ms is None:
+        return None
+    minutes = (time_ms - attempt.start.time_ms) / 60_000
+    return minutes if 1e-9 < minutes < _LONGEST_RUN_MINUTES else None
+
+
+def nearby_targets(value: float) -> list[float]:
+    """Two round steps to each side, each a little under one percent of the target."""
+    if not 1e-9 < abs(value) < 1e12:
+        return []
+    scale = 10 ** math.floor(math.log10(abs(value) / 100))
+    step = max((size * scale for size in (1, 2, 5) if size * scale <= abs(value) / 100), default=scale)
+    return [round(value + steps * step, 12) for steps in (-2, -1, 1, 2)]

@@ -1,0 +1,69 @@
+"""`rcpscan check`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rcpscan.cli import console, options
+
+
+@click.command("check")
+@click.argument("baseline")
+@click.argument("new")
+@options.output
+@click.option("--strict", is_flag=True, help="Also exit 1 when inconclusive, or when the provenance changed.")
+@click.option(
+    "--tolerance", metavar="SHARE", help="A worsening must exceed this to be a regression.  [default: 3%]"
+)
+@click.option(
+    "--ok-under", metavar="SHARE", help="For ok, the 95% interval must end under this.  [default: 10%]"
+)
+@click.option("--alpha", metavar="P", help="One-sided significance level.  [default: 0.005]")
+@options.also_report
+@options.gpus
+@options.target
+@options.filters
+@options.offline
+def command(
+    baseline: str,
+    new: str,
+    output: str,
+    strict: bool,
+    tolerance: str | None,
+    ok_under: str | None,
+    alpha: str | None,
+    out: Path | None,
+    paper: Any,
+    offline: bool,
+    **settings: Any,
+) -> int:
+    """Say what changed from BASELINE to NEW, and whether it got worse (exit 1).
+
+    Either side is any source, typically a committed results.json against a GitHub branch.
+
+    \b
+    Example:
+      rcpscan check baseline.json https://github.com/mlcommons/training/tree/master/recommendation/rcp_logs
+    """
+    from rcpscan.document.check import check_document
+    from rcpscan.model.results import dump
+    from rcpscan.workflows.checking import check_sources, parse_tolerances
+
+    tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
+    with console.progress() as progress:
+        results, inputs = check_sources(
+            baseline, new, settings, tolerances, offline=offline, progress=progress
+        )
+    if out:
+        from rcpscan.writers.folder import Destination, write_report
+
+        document, destination = check_document(results, detailed=True), Destination.of(out, None, paper)
+        console.show_written(
+            write_report(document, {"check.json": dump(results)}, "check", destination, inputs)
+        )
+    console.show(output, results, results.groups, lambda: check_document(results, detailed=False))
+    console.show_findings(
+        [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"]
+    )
+    return int(results.fails(strict=strict))

@@ -1,0 +1,141 @@
+"""Results to standard output; progress and findings to standard error."""
+
+import codecs
+import io
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from rcpscan.errors import InputError
+from rcpscan.progress import Progress
+from rcpscan.text import printable
+
+if TYPE_CHECKING:
+    from rcpscan.document.blocks import Document
+    from rcpscan.model.base import Finding, Record
+    from rcpscan.writers.folder import Written
+
+_MOST_FINDINGS = 25
+_QUIET_SECONDS = 0.3
+_LOG_EVERY_SECONDS = 5.0
+_MANY_FILES = 500
+_PLAIN = {
+    "×": "x",
+    "≥": ">=",
+    "≤": "<=",
+    "–": "-",
+    "−": "-",
+    "®": "(R)",
+    "“": '"',
+    "”": '"',
+    "†": "+",
+    "€": "EUR",
+}
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end]
+    return "".join(_PLAIN.get(each) or each.encode("unicode_escape").decode() for each in text), error.end
+
+
+def set_up_streams() -> None:
+    codecs.register_error("rcpscan", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="rcpscan")
+
+
+def tell(message: str) -> None:
+    with suppress(OSError):
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def emit(text: str, *, as_file: bool = False) -> None:
+    """JSON, CSV and Markdown are files, so they are UTF-8 whatever the console is."""
+    try:
+        if as_file:
+            data = memoryview(text.encode())
+            while data:
+                data = data[sys.stdout.buffer.write(data) :]
+        else:
+            sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        # Keeps the interpreter's own last flush from failing again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # A reader that has seen enough, such as head, is no failure and must not hide a verdict.
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write to standard output: {error.strerror}. Free some space.") from None
+
+
+def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Callable[[], Document]") -> None:
+    """Print in the format asked for. `compose` makes the document, for the formats that need one."""
+    if output == "json":
+        from rcpscan.model.results import dump
+
+        emit(dump(record), as_file=True)
+    elif output == "csv":
+        from rcpscan.writers.datasets import write_csv
+
+        emit(write_csv(rows), as_file=True)
+    elif output == "md":
+        from rcpscan.writers.markdown import write_markdown
+
+        emit(write_markdown(compose(), figures=False), as_file=True)
+    else:
+        from rcpscan.writers.terminal import write_terminal
+
+        emit(write_terminal(compose(), min(shutil.get_terminal_size((100, 0)).columns, 100)))
+
+
+def show_findings(findings: "Sequence[Finding]") -> None:
+    for finding in findings[:_MOST_FINDINGS]:
+        tell(
+            f"{finding.severity}: {f'{finding.where}: ' if finding.where else ''}{finding.message} [{finding.code}]"
+        )
+    if len(findings) > _MOST_FINDINGS:
+        tell(f"{len(findings) - _MOST_FINDINGS:,} more findings; --format json and the report list them all.")
+
+
+def show_written(written: "Written") -> None:
+    for path in written.set_aside:
+        tell(f"An edited file of the previous report is kept as {path}.")
+    reports = ", ".join(path.name for path in written.files if path.stem in ("report", "results"))
+    tell(f"Wrote {len(written.files)} files to {written.folder}{f': {reports} and more' if reports else ''}.")
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A bar on a terminal, an occasional line in a log file, and nothing for a job that is soon over."""
+    is_terminal = sys.stderr.isatty()
+    due, bar = time.monotonic() + (_QUIET_SECONDS if is_terminal else _LOG_EVERY_SECONDS), None
+
+    def update(doing: str, done: int, total: int | None) -> None:
+        nonlocal due, bar
+        starts_long_job = done == 1 and (doing == "Downloading" or (total or 0) >= _MANY_FILES)
+        if time.monotonic() < due and not starts_long_job:
+            return
+        due = time.monotonic() + (0.1 if is_terminal else _LOG_EVERY_SECONDS)
+        if not is_terminal:
+            tell(f"{doing}: {done:,}{f' of {total:,}' if total else ''} files")
+            return
+        if bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+            columns = ("{task.description}", BarColumn(), MofNCompleteColumn())
+            bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
+            bar.add_task(doing)
+            bar.start()
+        bar.update(bar.task_ids[0], description=doing, completed=done, total=total, refresh=True)
+
+    try:
+        yield update
+    finally:
+        if bar is not None:
+            bar.stop()

@@ -1,0 +1,33 @@
+"""`rcpscan verify`."""
+
+from pathlib import Path
+
+import click
+
+from rcpscan.cli import console, options
+from rcpscan.text import counted, printable
+
+_MOST_SHOWN = 100
+
+
+@click.command("verify")
+@click.argument("report_dir", type=options.PATH)
+@click.option("--source", metavar="SOURCE", help="Where the logs are, if the report came from local files.")
+@options.offline
+def command(report_dir: Path, source: str | None, offline: bool) -> int:
+    """Rehash a report and its logs, recompute it, and name whatever differs (exit 1).
+
+    \b
+    Example:
+      rcpscan verify rcpscan-report
+    """
+    from rcpscan.workflows.verifying import verify_report
+
+    with console.progress() as progress:
+        differences, checked = verify_report(report_dir, source, offline=offline, progress=progress)
+    lines = [*differences[:_MOST_SHOWN], *(["..."] if differences[_MOST_SHOWN:] else [])]
+    verdict = f"Failed: {counted(len(differences), 'difference')}." if differences else "The report holds."
+    console.emit(
+        "".join(f"{printable(line)}\n" for line in [*lines, f"{verdict} Compared: {'; '.join(checked)}."])
+    )
+    return int(bool(differences))

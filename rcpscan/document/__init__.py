@@ -1,0 +1,1 @@
+"""Format-neutral documents, and the composition of each report."""

@@ -1,0 +1,58 @@
+"""One decision with its groups, series and runs, as the sections of a report need it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from rcpscan.model.choices import Decision, Series
+from rcpscan.model.groups import Group
+from rcpscan.model.results import Results
+from rcpscan.model.runs import Run
+from rcpscan.model.settings import Settings
+
+GENERAL_PRICE = "All accelerators"
+
+
+@dataclass
+class Choice:
+    decision: Decision
+    by_id: dict[str, Group]
+    series: list[Series]
+    runs: dict[str, list[Run]]
+    settings: Settings
+    prefix: str
+    """Keeps the names of its charts apart from those of other choices."""
+
+    @property
+    def groups(self) -> list[Group]:
+        return list(self.by_id.values())
+
+    @property
+    def unit(self) -> str:
+        return self.groups[0].progress_unit
+
+    def label(self, key: str | None) -> str:
+        return self.by_id[key].label if key else "none"
+
+    def in_currency(self, title: str) -> str:
+        return f"{title}, {self.settings.currency}" if self.settings.currency else title
+
+
+def choices_of(results: Results) -> list[Choice]:
+    groups, runs = results.groups_by_id(), results.runs_by_group()
+    starting_at = defaultdict(list)
+    for series in results.series:
+        starting_at[series.groups[0]].append(series)
+    choices = []
+    for number, decision in enumerate(results.decisions, 1):
+        members = {key: groups[key] for key in decision.groups}
+        name = re.sub(r"[^a-z0-9_]+", "-", groups[decision.groups[0]].benchmark.lower())[:40]
+        prefix = f"{number}-{name}-" if len(results.decisions) > 1 else ""
+        own = [series for key in members for series in starting_at[key]]
+        choices.append(Choice(decision, members, own, runs, results.settings, prefix))
+    return choices
+
+
+def price_name(group: Group, settings: Settings) -> str:
+    """Which of the spreadsheet's price cells applies: across chips, each has its own."""
+    return group.hardware if settings.prices or (group.is_result and not settings.price) else GENERAL_PRICE

@@ -1,0 +1,54 @@
+"""The labels and footnotes that MLCommons requires of anyone who quotes its benchmarks."""
+
+from rcpscan.model.groups import Group
+from rcpscan.model.results import Origin
+from rcpscan.parsing.benchmarks import find_benchmark
+from rcpscan.text import listed
+
+# Quoted word for word from sections 1, 5 and 11.2 of the MLPerf Results Messaging Guidelines.
+NOT_VERIFIED = "Result not verified by MLCommons Association."
+NOT_REVIEWED = (
+    "Unverified results have not been through an MLPerf® review and may use measurement methodologies and/or "
+    "workload implementations that are inconsistent with the MLPerf specification for verified results."
+)
+TRADEMARK = (
+    "The MLPerf name and logo are registered and unregistered trademarks of MLCommons Association in the United "
+    "States and other countries. All rights reserved. Unauthorized use strictly prohibited. See www.mlcommons.org "
+    "for more information."
+)
+
+FOOTER = f"Unverified. {NOT_VERIFIED}"
+DERIVED = (
+    "GPU-minutes (GPU count × minutes), speedup, efficiency and cost (GPU-hours × the stated price) are derived "
+    "metrics, calculated from the logged times; they are unverified and not official."
+)
+
+
+def benchmark_title(group: Group) -> str:
+    return find_benchmark(group.benchmark).title
+
+
+def suite_of(groups: list[Group]) -> str:
+    """Suite, version, division and benchmark."""
+    rounds = sorted({f"v{group.round}" if group.round else "(version not stated)" for group in groups})
+    divisions = sorted({(group.division or "").capitalize() for group in groups} - {""})
+    titles = dict.fromkeys(benchmark_title(group) for group in groups)
+    return " ".join(filter(None, ["MLPerf® Training", listed(rounds), listed(divisions), listed(titles, 20)]))
+
+
+def source_of(origin: Origin) -> str:
+    if origin.repository:
+        path = f", {origin.path}" if origin.path else ""
+        return f"github.com/{origin.repository}{path}, commit {origin.commit}"
+    if origin.synthetic:
+        return f"synthetic logs ({origin.name})"
+    return f"local copy “{origin.name}”, commit not known, identified by its SHA-256 hashes"
+
+
+def footnotes(groups: list[Group], origin: Origin) -> list[str]:
+    is_round = groups[0].is_result
+    kind = "scores recomputed from the logs" if is_round else "logs, not a reviewed submission"
+    return [
+        f"Unverified {suite_of(groups)} {kind}. Source: {source_of(origin)}. {NOT_VERIFIED} {DERIVED}",
+        f"{NOT_REVIEWED} {TRADEMARK}" if is_round else TRADEMARK,
+    ]

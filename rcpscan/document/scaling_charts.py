@@ -1,0 +1,197 @@
+"""The charts of a scaling report. Each is left out where its figures are unknown."""
+
+from collections.abc import Iterator
+
+from rcpscan.document import numbers as n
+from rcpscan.document.charts import Axis, Chart, Rule, Trace, strips
+from rcpscan.document.choice import Choice
+from rcpscan.document.tables import shown_phases
+from rcpscan.parsing.benchmarks import find_benchmark
+from rcpscan.text import listed
+
+_TIME = "Minutes to target"
+
+
+def _deadline(choice: Choice) -> list[Rule]:
+    minutes = choice.settings.deadline_minutes
+    return [Rule("x", minutes, f"Deadline, {n.duration(minutes)}")] if minutes else []
+
+
+def trade_off(choice: Choice) -> Iterator[Chart]:
+    groups = [group for group in choice.groups if group.gpu_minutes_mean and not group.withheld_because]
+    if len(groups) < 2:
+        return
+    traces = [
+        Trace(
+            "line", [each.minutes or 0 for each in members], [each.gpu_minutes_mean or 0 for each in members]
+        )
+        for series in choice.series
+        if (members := [choice.by_id[key] for key in series.groups if choice.by_id[key] in groups])
+    ]
+    traces += [
+        Trace(
+            "points",
+            [group.minutes or 0],
+            [group.gpu_minutes_mean or 0],
+            choice.groups.index(group),
+            point_labels=[group.label],
+            x_intervals=[(group.minutes_low, group.minutes_high)],
+            y_intervals=[(group.gpu_minutes_low, group.gpu_minutes_high)],
+        )
+        for group in groups
+    ]
+    described = (
+        f"{each.label} at {n.minutes(each.minutes).text} minutes and {n.amount(each.gpu_minutes_mean).text} GPU-minutes"
+        for each in groups
+    )
+    yield Chart(
+        f"{choice.prefix}time-against-gpu-minutes",
+        "Mean time against mean GPU-minutes, with 95% intervals. Lower is cheaper; further left is faster.",
+        f"Scatter chart: {listed(described)}.",
+        Axis(_TIME, from_zero=True),
+        Axis("GPU-minutes", from_zero=True),
+        traces,
+        _deadline(choice),
+        height_inches=2.45,
+    )
+
+
+def speedup(choice: Choice) -> Iterator[Chart]:
+    for number, series in enumerate(choice.series):
+        groups = [choice.by_id[key] for key in series.groups if choice.by_id[key].speedup]
+        if series.axis != "gpus" or len(groups) < 2:
+            continue
+        gpus = [float(group.gpus or 0) for group in groups]
+        measured = Trace(
+            "joined",
+            gpus,
+            [group.speedup or 0 for group in groups],
+            label="Measured, with 95% interval",
+            point_labels=["", *(n.times(group.speedup).text for group in groups[1:])],
+            y_intervals=[(group.speedup_low, group.speedup_high) for group in groups],
+        )
+        yield Chart(
+            f"{choice.prefix}speedup{f'-{number + 1}' if number else ''}",
+            f"Speedup over {groups[0].label}, against the ideal of time falling in step with the GPU count.",
+            f"Line chart: {groups[-1].label} are {n.times(groups[-1].speedup).text} as fast, where {gpus[-1] / gpus[0]:g}× would be ideal.",
+            Axis("GPUs", ticks={count: f"{count:,.0f}" for count in gpus}, log=gpus[-1] > 16 * gpus[0]),
+            Axis("Speedup", log=gpus[-1] > 16 * gpus[0], from_zero=True),
+            [Trace("guide", gpus, [count / gpus[0] for count in gpus], label="Ideal"), measured],
+            height_inches=2.6,
+        )
+
+
+def seeds(choice: Choice) -> Iterator[Chart]:
+    name = "minutes" if any(group.minutes_mean for group in choice.groups) else "samples"
+    groups = choice.groups
+    values = [
+        [value for run in choice.runs[group.id] if (value := getattr(run, f"{name}_to_target"))]
+        for group in groups
+    ]
+    rows = [row for row in range(len(groups)) if values[row]]
+    if not rows:
+        return
+    means = Trace(
+        "means",
+        [getattr(groups[row], f"{name}_mean") or 0 for row in rows],
+        rows,
+        label="Mean, with 95% interval",
+        x_intervals=[
+            (getattr(groups[row], f"{name}_low"), getattr(groups[row], f"{name}_high")) for row in rows
+        ],
+    )
+    what = "time" if name == "minutes" else choice.unit
+    yield Chart(
+        f"{choice.prefix}seeds",
+        f"Each converged run's {what} to target, one mark a seed.",
+        f"Strip chart of the {what} to target of each run, for {listed(group.label for group in groups)}.",
+        Axis(_TIME if name == "minutes" else f"{choice.unit.capitalize()} to target"),
+        Axis(""),
+        [*strips([(each, style) for style, each in enumerate(values)]), means],
+        rows=[group.label for group in groups],
+    )
+
+
+def finished(choice: Choice) -> Iterator[Chart]:
+    times = {
+        group.id: sorted(run.minutes_to_target for run in choice.runs[group.id] if run.minutes_to_target)
+        for group in choice.groups
+    }
+    marks = [minutes for each in times.values() for minutes in each]
+    if not marks:
+        return
+    marks += [rule.value for rule in _deadline(choice)]
+    start, end = min(marks) * 0.92, max(marks) * 1.04
+    traces = [
+        Trace(
+            "steps",
+            [start, *done, end],
+            [count / group.runs for count in (*range(len(done) + 1), len(done))],
+            style,
+            group.label,
+        )
+        for style, group in enumerate(choice.groups)
+        if (done := times[group.id])
+    ]
+    yield Chart(
+        f"{choice.prefix}finished",
+        "The share of each size's runs that had reached the target by a given time.",
+        f"Step chart of the share of runs finished over time, for {listed(str(trace.label) for trace in traces)}.",
+        Axis("Minutes since run_start"),
+        Axis(
+            "Runs finished",
+            ticks={0: "none", 0.25: "a quarter", 0.5: "half", 0.75: "three quarters", 1: "all"},
+        ),
+        traces,
+        _deadline(choice),
+        height_inches=2.5,
+    )
+
+
+def causes(choice: Choice) -> Iterator[Chart]:
+    groups = [group for group in choice.groups if group.phases]
+    has_counts = all(group.gpus for group in groups)
+    unit = "GPU-minutes" if has_counts else "minutes"
+    stacks = {
+        title: [max(getattr(group.phases, name), 0) * ((has_counts and group.gpus) or 1) for group in groups]
+        for title, name in shown_phases(groups).items()
+    }
+    if groups:
+        yield Chart(
+            f"{choice.prefix}causes",
+            f"Mean {unit} up to the crossing, by cause.",
+            f"Stacked bars of {unit} in {listed(stacks).lower()}, for {listed(group.label for group in groups)}.",
+            Axis(f"Mean {unit}", from_zero=True),
+            Axis(""),
+            rows=[group.label for group in groups],
+            stacks=dict(stacks),
+        )
+
+
+def convergence(choice: Choice) -> Iterator[Chart]:
+    settings = choice.settings
+    targets = (
+        find_benchmark(choice.groups[0].benchmark).judged_at(settings.target, settings.direction).targets
+    )
+    curves, crossings = [], []
+    for style, group in enumerate(choice.groups):
+        runs = choice.runs[group.id]
+        curves += [
+            Trace("faint", [x for x, _ in run.curve], [y for _, y in run.curve], style)
+            for run in runs
+            if run.curve
+        ]
+        crossed = [(run.samples_to_target, run.value_at_target or 0) for run in runs if run.samples_to_target]
+        crossings.append(
+            Trace("points", [x for x, _ in crossed], [y for _, y in crossed], style, group.label)
+        )
+    if curves and targets:
+        yield Chart(
+            f"{choice.prefix}convergence",
+            "Quality as training goes on, one line a run. Marks show each run's first crossing of the target.",
+            f"Line chart of {targets[0].metric} against {choice.unit} for {len(curves)} runs, with the target {targets[0]}.",
+            Axis(f"{choice.unit.capitalize()} trained", from_zero=True),
+            Axis(targets[0].metric[0].upper() + targets[0].metric[1:]),
+            curves + crossings,
+            [Rule("y", targets[0].value, f"Target, {targets[0]}")],
+        )

@@ -1,0 +1,55 @@
+"""Spreading work over processes, where that is both safe and worth their start."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from rcpscan.errors import InputError
+
+_MOST_WORKERS = 4
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def map_in_order(work: Callable[[T], R], items: Sequence[T], *, worth_it: bool) -> Iterator[R]:
+    """Only where processes fork: spawned ones would run the caller's script again."""
+    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, len(items)) if sys.platform == "linux" else 1
+    if worth_it and workers > 1:
+        import multiprocessing
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+        if not multiprocessing.current_process().daemon:
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _follow_parent)
+            try:
+                with warnings.catch_warnings():
+                    # The workers use none of the libraries whose idle threads this warns of.
+                    warnings.filterwarnings("ignore", "This process .* is multi-threaded")
+                    results = pool.map(work, items, chunksize=max(1, min(32, len(items) // (8 * workers))))
+                yield from results
+            except BrokenProcessPool:
+                raise InputError(
+                    "A worker process was killed, perhaps for lack of memory. Run it again."
+                ) from None
+            finally:
+                pool.shutdown(cancel_futures=True)
+            return
+    yield from map(work, items)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, however it ends."""
+    import multiprocessing
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()

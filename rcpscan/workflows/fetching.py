@@ -1,0 +1,77 @@
+"""Fetching a source into the cache, and writing its lock."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from rcpscan import limits
+from rcpscan.errors import InputError
+from rcpscan.files import explain_os_errors, replacing, write_new
+from rcpscan.model.base import FileRecord
+from rcpscan.model.results import dump
+from rcpscan.model.settings import Settings
+from rcpscan.progress import Progress, silent
+from rcpscan.sources import cache
+from rcpscan.sources.fetching import import_files
+from rcpscan.sources.layout import role_of
+from rcpscan.sources.locks import Lock
+from rcpscan.sources.resolving import Resolver, Source
+from rcpscan.workflows.analysing import Named
+from rcpscan.workflows.gathering import gather, is_benchmark
+from rcpscan.writers.folder import refuse_inside_inputs
+
+
+class Fetched(NamedTuple):
+    lock_file: Path
+    files: int
+    size: int
+    commit: str | None
+
+
+def fetch_source(
+    named: Named,
+    import_from: Path | None = None,
+    lock_file: Path | None = None,
+    *,
+    offline: bool = False,
+    progress: Progress = silent,
+) -> Fetched:
+    if import_from and not import_from.exists():
+        raise InputError(f"--from {import_from}: no such file or folder. Name a copy of the logs.")
+    source = Resolver(is_benchmark, offline, progress, import_from).resolve(named)
+    if source.saved or (import_from and not source.lock):
+        raise InputError(
+            f"{named}: has no lock to fetch by. Name a study, a lock, a GitHub URL or, alone, a folder."
+        )
+    lock = source.lock or _lock_local(source, progress)
+    if not lock.files:
+        raise InputError(f"{named}: no MLPerf training logs found. Name a folder that holds some.")
+    text = dump(lock)
+    if lock_file:
+        refuse_inside_inputs(lock_file, source.inputs, "--lock")
+        write_new(lock_file, text.encode())
+    else:
+        lock_file = cache.note_path("locks", text).with_suffix(".lock.json")
+        with explain_os_errors(f"cannot write {lock_file}"), replacing(lock_file) as stream:
+            stream.write(text.encode())
+    return Fetched(lock_file, len(lock.files), sum(file.size for file in lock.files), lock.commit)
+
+
+def _lock_local(source: Source, progress: Progress) -> Lock:
+    readings = gather(source, Settings(), progress)
+    if not any(reading.runs for reading in readings):
+        readings = []
+    files = [
+        FileRecord(path=reading.path, size=reading.size, sha256=reading.sha256)
+        for reading in readings
+        if reading.runs or role_of(reading.path)
+    ]
+    lock = Lock(name=source.origin.name, files=files)
+    if source.archive:
+        import_files(lock, source.archive, progress)
+    wanted = {file.path: file.sha256 for file in files}
+    for file in source.files:
+        if file.path in wanted:
+            with explain_os_errors(f"cannot read {file.location}"), file.location.open("rb") as stream:
+                cache.store(iter(partial(stream.read, limits.MIB), b""), wanted[file.path].__eq__)
+    return lock

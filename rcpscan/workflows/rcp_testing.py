@@ -1,0 +1,95 @@
+"""The RCP test of a source, the audit of the table, and the export of one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rcpscan.analysis.derive import in_order
+from rcpscan.analysis.verdicts import audit, converged_at, judge
+from rcpscan.errors import InputError
+from rcpscan.files import write_new
+from rcpscan.model.base import Finding
+from rcpscan.model.groups import Audit
+from rcpscan.model.results import Results
+from rcpscan.parsing.benchmarks import ROUNDS, find_benchmark
+from rcpscan.parsing.rcp_tables import export_table, official_table, read_rcp_table
+from rcpscan.progress import Progress, silent
+from rcpscan.text import listed
+from rcpscan.workflows.analysing import Analysis, Named, analyse
+from rcpscan.writers.folder import refuse_inside_inputs
+
+
+class RcpOutcome(NamedTuple):
+    analysis: Analysis
+    audits: list[Audit]
+
+    def fails(self, *, audited: bool) -> bool:
+        """As for the official checker, a missing point is a failure; and so is having tested nothing."""
+        verdicts = {group.rcp_verdict for group in self.analysis.results.groups} - {None}
+        return verdicts != {"pass"} or (audited and any(each.outcome != "equal" for each in self.audits))
+
+
+def judge_source(
+    named: Named,
+    options: Mapping[str, Any],
+    table: Path | None,
+    *,
+    offline: bool = False,
+    progress: Progress = silent,
+) -> RcpOutcome:
+    custom = read_rcp_table(table) if table else None
+    analysis = analyse(named, options, offline=offline, progress=progress)
+    results, asked = analysis.results, analysis.results.settings.round
+    benchmarks = sorted({group.benchmark for group in results.groups})
+    if custom and not any(custom.lists_for(name) for name in benchmarks):
+        raise InputError(f'{table}: has no entry for {listed(benchmarks)}. Check its "Benchmark" fields.')
+    if not custom and asked and not any(official_table(asked, name).records for name in benchmarks):
+        raise InputError(
+            f"--round {asked} has no RCP table for {listed(benchmarks)}. Rounds are {listed(ROUNDS)}; or give --table."
+        )
+    if not custom and any(
+        group.target != find_benchmark(group.benchmark).target_text for group in results.groups
+    ):
+        raise InputError(
+            "The official RCP tables hold for the official targets only. Leave out the target, or give --table."
+        )
+    judge(results, custom)
+    if any(finding.code == "rcp-round" for finding in results.findings):
+        raise InputError(
+            "The source names no round, and the verdicts differ between rounds. Add --round, such as --round 5.1."
+        )
+    audits = audit(results, custom)
+    results.findings = in_order(
+        [finding for finding in results.findings if not finding.code.startswith("gpus-")]
+        + [
+            Finding(
+                code="rcp-audit",
+                group=each.group,
+                message=f"{len(each.only_in_logs)} of its crossings are not in the table's list.",
+            )
+            for each in audits
+            if each.outcome == "differs"
+        ]
+    )
+    analysis.source.inputs += [table] if table else []
+    return RcpOutcome(analysis, audits)
+
+
+def export_rcp_table(analysis: Analysis, path: Path) -> None:
+    refuse_inside_inputs(path, analysis.source.inputs, "--export")
+    write_new(
+        path,
+        export_table(
+            [(group, _complete(analysis.results, group.id)) for group in analysis.results.groups]
+        ).encode(),
+    )
+
+
+def _complete(results: Results, key: str) -> list[int | float]:
+    group = results.groups_by_id()[key]
+    values = converged_at(group, [run for run in results.runs if run.group == key])
+    if None in values or group.batch_size is None:
+        raise InputError(
+            f"--export: {key} has runs without a crossing or a batch size. A reference table needs all of them."
+        )
+    return [value for value in values if value is not None]

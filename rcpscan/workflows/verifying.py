@@ -1,0 +1,175 @@
+"""Proving a report: its files, its logs and its figures."""
+
+import math
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rcpscan.document.compose import report_document
+from rcpscan.errors import InputError
+from rcpscan.files import explain_os_errors, sha256_of
+from rcpscan.model.base import validate
+from rcpscan.model.results import Results, load_results, read_json_file
+from rcpscan.progress import Progress, silent
+from rcpscan.sources import cache
+from rcpscan.sources.fetching import fill_cache
+from rcpscan.sources.locks import Lock
+from rcpscan.sources.resolving import Resolver, Source, cached_source
+from rcpscan.text import counted
+from rcpscan.workflows.analysing import Named, results_from
+from rcpscan.workflows.gathering import gather, is_benchmark
+from rcpscan.workflows.reading import Reading
+from rcpscan.workflows.reporting import data_files, inputs_key
+from rcpscan.writers.folder import MANIFEST, Manifest, library_versions, read_manifest
+from rcpscan.writers.rendering import render_files
+
+_FIGURES = {"groups", "series", "decisions", "runs"}
+
+
+class Verification(NamedTuple):
+    differences: list[str]
+    checked: list[str]
+    """What was compared, in words."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.differences
+
+
+def verify_report(
+    folder: Path, named: Named | None, *, offline: bool = False, progress: Progress = silent
+) -> Verification:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(f"{folder}: has no {MANIFEST}. Name a folder that `rcpscan report` wrote.")
+    manifest = read_manifest(folder)
+    with explain_os_errors(f"cannot read {folder}"):
+        differences = list(_file_differences(folder, manifest))
+    checked = [f"{counted(len(manifest.files), 'file')} against the manifest"]
+    if manifest.kind != "report":
+        return Verification(differences, [*checked, f"no figure: a {manifest.kind} report is not recomputed"])
+    try:
+        saved = load_results(read_json_file(folder / "results.json"), folder / "results.json")
+    except InputError as error:
+        if differences:
+            return Verification([*differences, str(error)], checked)
+        raise
+    if not differences and manifest.libraries == library_versions():
+        differences += _rendering_differences(folder, manifest, saved)
+        checked.append("each file against a new rendering of results.json")
+    elif not differences:
+        checked.append("no new rendering: the report was written with other library versions")
+    try:
+        source = _logs_of(saved, folder, named, Resolver(is_benchmark, offline, progress))
+    except InputError:
+        if differences and not named:
+            return Verification(differences, checked)
+        raise
+    source.files = [file._replace(sha256=None) for file in source.files]
+    readings = gather(source, saved.settings, progress)
+    differences += _log_differences(saved, readings)
+    try:
+        again = results_from(readings, source, saved.settings, stated=saved.groups)
+        differences += _figure_differences(
+            "", saved.model_dump(include=_FIGURES), again.model_dump(include=_FIGURES)
+        )
+    except InputError as error:
+        differences.append(f"The figures cannot be recomputed: {error}")
+    recomputed = f"the figures of {counted(len(saved.groups), 'group')} and {counted(len(saved.runs), 'run')}"
+    return Verification(
+        differences, [*checked, f"the hashes of {counted(len(saved.files), 'input')}", recomputed]
+    )
+
+
+def _file_differences(folder: Path, manifest: Manifest) -> Iterator[str]:
+    for name, recorded in manifest.files.items():
+        if not (folder / name).is_file():
+            yield f"{name}: missing"
+        elif (found := sha256_of(folder / name)) != recorded:
+            yield f"{name}: changed (recorded {recorded}, found {found})"
+
+
+def _rendering_differences(folder: Path, manifest: Manifest, saved: Results) -> Iterator[str]:
+    """Catches an edit whose author also updated the manifest."""
+    files = render_files(report_document(saved), manifest.formats, manifest.paper, manifest.source_date_epoch)
+    for name, data in (files | {name: text.encode() for name, text in data_files(saved).items()}).items():
+        if not (folder / name).is_file() or (folder / name).read_bytes() != data:
+            yield f"{name}: not what results.json renders to"
+
+
+def _logs_of(saved: Results, folder: Path, named: Named | None, resolver: Resolver) -> Source:
+    origin = saved.source
+    remembered = cache.recall("sources", inputs_key(saved))
+    nearby = [
+        path
+        for path in (remembered, origin.name, folder.parent / origin.name)
+        if path and os.path.exists(path)
+    ]
+    if named:
+        source = resolver.resolve(named)
+    elif nearby and (nearby[0] is remembered or not (origin.study or origin.repository)):
+        source = resolver.resolve(Path(nearby[0]))
+    elif origin.study:
+        source = resolver.resolve(origin.study)
+        recorded = {file.sha256 for file in saved.files}
+        source.files = [file for file in source.files if file.sha256 in recorded]
+    elif origin.repository and origin.commit:
+        where = {
+            "name": origin.name,
+            "repository": origin.repository,
+            "commit": origin.commit,
+            "path": origin.path or "",
+        }
+        lock = validate(
+            Lock, {**where, "files": saved.files}, folder / "results.json", "Give the logs with --source."
+        )
+        fill_cache(lock, "LOCK", offline=resolver.offline, progress=resolver.progress)
+        source = cached_source(lock)
+    else:
+        raise InputError(
+            f"{folder}: its logs were local files, and a report records no path. Name them with --source."
+        )
+    if source.saved:
+        raise InputError("--source names saved results, which prove nothing. Name the logs themselves.")
+    return source
+
+
+def _log_differences(saved: Results, readings: list[Reading]) -> list[str]:
+    """Also gives the same bytes under another name the name that the report knows."""
+    recorded = {file.path: file.sha256 for file in saved.files}
+    present = {reading.path for reading in readings}
+    absent: dict[str, list[str]] = {}
+    for path in sorted(recorded.keys() - present):
+        absent.setdefault(recorded[path], []).append(path)
+    for reading in readings:
+        if reading.path not in recorded and absent.get(reading.sha256):
+            reading.rename(absent[reading.sha256].pop(0))
+    readings.sort(key=lambda reading: reading.path)
+    return [f"log {path}: missing" for paths in absent.values() for path in paths] + [
+        f"log {reading.path}: changed (recorded {recorded[reading.path]}, found {reading.sha256})"
+        if reading.path in recorded
+        else f"log {reading.path}: not in the report"
+        for reading in readings
+        if recorded.get(reading.path) != reading.sha256 and (reading.runs or reading.path in recorded)
+    ]
+
+
+def _figure_differences(where: str, saved: object, again: object) -> Iterator[str]:
+    if isinstance(saved, dict) and isinstance(again, dict):
+        for key in saved | again:
+            yield from _figure_differences(f"{where}.{key}".lstrip("."), saved.get(key), again.get(key))
+    elif isinstance(saved, list | tuple) and isinstance(again, list | tuple):
+        if len(saved) != len(again):
+            yield f"{where}: the report has {len(saved)} entries, the logs give {len(again)}"
+            return
+        for index, (old, new) in enumerate(zip(saved, again, strict=True)):
+            name = old.get("id") or old.get("path") if isinstance(old, dict) else None
+            yield from _figure_differences(f"{where}[{name or index}]", old, new)
+    elif saved != again:
+        # The last digit of a logarithm differs between machines.
+        if not (
+            isinstance(saved, float)
+            and isinstance(again, float)
+            and math.isclose(saved, again, rel_tol=1e-9, abs_tol=1e-12)
+        ):
+            yield f"{where}: the report has {saved}, the logs give {again}"

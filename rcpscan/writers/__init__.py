@@ -1,0 +1,1 @@
+"""One writer a format. They lay out and escape; they never calculate."""

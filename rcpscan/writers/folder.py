@@ -1,0 +1,162 @@
+"""Putting a report's files in place: all of them or none, and never at the cost of a user's file."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from rcpscan.document.blocks import Document
+from rcpscan.errors import InputError
+from rcpscan.files import explain_os_errors, sha256_of
+from rcpscan.model.base import Record, Sha256, refuse_newer, validate
+from rcpscan.model.results import read_json_file
+from rcpscan.writers.pages import Paper
+from rcpscan.writers.rendering import parse_formats, render_files, source_date_epoch
+
+MANIFEST = "manifest.json"
+_STAGING = ".rcpscan-staging-"
+_LIBRARIES = ("rcpscan", "matplotlib", "pillow", "typst", "python-docx", "xlsxwriter")
+
+Kind = Literal["report", "rcp", "check", "recs"]
+_OwnName = Annotated[str, Field(pattern=r"^((figures|tables)/)?\w[\w.-]*$")]
+
+
+class Manifest(Record):
+    """What rcpscan wrote into a folder, and what it takes to write the same bytes again."""
+
+    manifest_version: Literal[1] = 1
+    kind: Kind
+    formats: list[Literal["md", "html", "pdf", "docx", "xlsx"]]
+    paper: Paper
+    source_date_epoch: Annotated[int, Field(ge=0, lt=2**32)] | None
+    libraries: dict[str, str]
+    files: dict[_OwnName, Sha256]
+
+
+class Written(NamedTuple):
+    folder: Path
+    files: list[Path]
+    set_aside: list[Path]
+    """Files of the previous report that had been edited, under their new names."""
+
+
+class Destination(NamedTuple):
+    folder: Path
+    formats: list[str]
+    paper: Paper
+
+    @classmethod
+    def of(
+        cls, out: str | os.PathLike[str], formats: str | Sequence[str] | None, paper: Paper
+    ) -> "Destination":
+        return cls(Path(os.path.expanduser(out)), parse_formats(formats), paper)
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    data = read_json_file(path)
+    refuse_newer(data, "manifest_version", 1, path)
+    return validate(
+        Manifest, data, path, "It is not a manifest that rcpscan wrote; restore it or use another folder."
+    )
+
+
+def refuse_inside_inputs(path: Path, inputs: Sequence[Path], option: str) -> None:
+    for source in inputs:
+        if Path(os.path.realpath(path)).is_relative_to(source.resolve()):
+            raise InputError(
+                f"{path} is inside the input {source}, which is never written to. Choose another {option}."
+            )
+
+
+def write_report(
+    document: Document, data: Mapping[str, str], kind: Kind, destination: Destination, inputs: Sequence[Path]
+) -> Written:
+    """`data` holds the files beside the document's own, such as results.json."""
+    folder, formats, paper = destination
+    refuse_inside_inputs(folder, inputs, "--out")
+    epoch = source_date_epoch()
+    with explain_os_errors(f"cannot write the report in {folder}"):
+        previous = read_manifest(folder).files if (folder / MANIFEST).exists() else {}
+        files = render_files(document, formats, paper, epoch) | {
+            name: text.encode() for name, text in data.items()
+        }
+        hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
+        manifest = Manifest.model_validate(
+            {"kind": kind, "formats": formats, "paper": paper, "source_date_epoch": epoch}
+            | {"libraries": library_versions(), "files": hashes}
+        )
+        outgoing, edited = _plan(folder, hashes, previous, inputs)
+        files[MANIFEST] = manifest.model_dump_json(indent=2).encode() + b"\n"
+        set_aside = _swap(folder, files, [*outgoing, *([MANIFEST] if previous else [])], edited)
+    return Written(folder, [folder / name for name in files], set_aside)
+
+
+def _plan(
+    folder: Path, hashes: Mapping[str, str], previous: Mapping[str, str], inputs: Sequence[Path]
+) -> tuple[list[str], list[str]]:
+    """The present files that may go, and those in the way that the user has edited."""
+    outgoing, edited = [], []
+    protected = {source.resolve() for source in inputs}
+    for name in sorted({*hashes, *previous}):
+        path = folder / name
+        if not os.path.lexists(path):
+            continue
+        found = sha256_of(path) if path.is_file() and not path.is_symlink() else None
+        if path.resolve() in protected and found != hashes.get(name):
+            raise InputError(f"{path} is the input, which is never overwritten. Choose another --out.")
+        if found and found in (previous.get(name), hashes.get(name)):
+            outgoing.append(name)
+        elif name in hashes and name in previous and found:
+            edited.append(name)
+        elif name in hashes:
+            raise InputError(
+                f"{path} is in the way, and rcpscan did not write it. Move it, or choose another --out."
+            )
+    return outgoing, edited
+
+
+def _swap(folder: Path, files: Mapping[str, bytes], outgoing: list[str], edited: list[str]) -> list[Path]:
+    """Everything is written aside first; what remains is renames, which are undone on any failure."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for abandoned in folder.glob(f"{_STAGING}*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    done: list[tuple[Path, Path]] = []
+    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as name:
+        staging = Path(name)
+        for index, data in enumerate(files.values()):
+            (staging / f"new{index}").write_bytes(data)
+        set_aside = [_free_name(folder / each) for each in edited]
+        moves = [
+            *zip((folder / each for each in edited), set_aside, strict=True),
+            *((folder / each, staging / f"old{index}") for index, each in enumerate(outgoing)),
+            *((staging / f"new{index}", folder / each) for index, each in enumerate(files)),
+        ]
+        try:
+            for source, target in moves:
+                target.parent.mkdir(exist_ok=True)
+                done.append((source, target))
+                source.replace(target)
+        except BaseException:
+            for source, target in reversed(done):
+                if not source.exists():
+                    with suppress(OSError):
+                        target.replace(source)
+            raise
+    return set_aside
+
+
+def _free_name(path: Path) -> Path:
+    candidates = (path.with_stem(f"{path.stem}.edited{number or ''}") for number in range(10**6))
+    return next(candidate for candidate in candidates if not os.path.lexists(candidate))
