@@ -1,0 +1,122 @@
+"""From files and a protocol to results."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import polars as pl
+
+from rcpscan.errors import InputError
+from rcpscan.files import sha256_of
+from rcpscan.model.base import FileRecord, Finding
+from rcpscan.progress import Progress
+from rcpscan.recs.datasets import locate
+from rcpscan.recs.evaluator import Evaluator
+from rcpscan.recs.inputs import Scores, read_catalogue, read_events, read_scores
+from rcpscan.recs.model import RecsResults
+from rcpscan.recs.protocol import BUILT_IN_METHODS, Named, Protocol, methods_of, splitters
+from rcpscan.sources.folders import public_name
+from rcpscan.text import counted, printable
+
+_MOST_FLAG_VALUES = 20
+
+
+def run(
+    named: Named, protocol: Protocol, *, offline: bool, progress: Progress
+) -> tuple[RecsResults, list[Path]]:
+    """The results, and the user's files behind them."""
+    columns = {
+        name: heading
+        for name in ("user", "item", "time", "flag")
+        if (heading := getattr(protocol, f"{name}_column"))
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        path = locate(
+            named if isinstance(named, str) else Path(named),
+            Path(scratch),
+            offline=offline,
+            progress=progress,
+        )
+        events, clock = read_events(path, columns, protocol.date_format)
+        files = [_record(path, public_name(Path(named)))]
+    if "flag" in events.columns and events["flag"].n_unique() > _MOST_FLAG_VALUES:
+        raise InputError(
+            f"{named}: the flag column has over {_MOST_FLAG_VALUES} values. Name another with --flag-column."
+        )
+    score_files = _score_files(protocol)
+    scores = [read_scores(name, file, clock, protocol.trained_until) for name, file in score_files.items()]
+    catalogue = read_catalogue(Path(protocol.catalogue), clock) if protocol.catalogue else None
+    others = [*score_files.values(), *([Path(protocol.catalogue)] if protocol.catalogue else [])]
+    if catalogue is not None and catalogue["item"].dtype != events["item"].dtype:
+        events, catalogue = (frame.cast({"item": pl.String}) for frame in (events, catalogue))
+    scores = [_with_ids_of(events, each) for each in scores]
+
+    distinct = events.select(pl.struct(pl.exclude("line")).is_first_distinct()).to_series()
+    events = events.select(
+        name for name in ("user", "item", "time", "flag", "line") if name in events.columns
+    )
+    without_duplicates = None if distinct.all() else events.filter(distinct)
+    evaluator = Evaluator(methods_of(protocol, scores, clock), protocol.k, protocol.excludes_seen)
+    outcomes = []
+    for splitter in splitters(protocol, events, clock, catalogue):
+        split = splitter(events)
+        outcomes.append(evaluator.run(split, events, None if split.cut is None else clock.show(split.cut)))
+        if without_duplicates is not None:
+            hits = evaluator.hits(splitter(without_duplicates), without_duplicates)
+            for result, count in zip(outcomes[-1].results, hits, strict=True):
+                result.hits_without_duplicates = count
+    results = RecsResults(
+        source=files[0].path,
+        synthetic=named == "demo",
+        protocol=protocol.split,
+        k=protocol.k,
+        targets=protocol.target_rule,
+        excludes_seen=protocol.excludes_seen,
+        has_catalogue=catalogue is not None,
+        events=events.height,
+        users=events["user"].n_unique(),
+        items=events["item"].n_unique(),
+        duplicate_rows=events.height - int(distinct.sum()),
+        splits=[outcome.facts for outcome in outcomes],
+        results=[result for outcome in outcomes for result in outcome.results],
+        comparisons=[comparison for outcome in outcomes for comparison in outcome.comparisons],
+        segments=[segment for outcome in outcomes for segment in outcome.segments],
+        findings=[
+            Finding(
+                code="no-list",
+                group=f"{method} at {outcome.facts.split}",
+                message=f"No recommendation for {counted(count, 'user')}, who count as misses. Check that the ids agree.",
+            )
+            for outcome in outcomes
+            for method, count in outcome.unlisted.items()
+            if count
+        ],
+        files=files + [_record(file, printable(file.name)) for file in others],
+    )
+    return results, [Path(named), *others] if os.path.exists(named) else others
+
+
+def _record(path: Path, name: str) -> FileRecord:
+    return FileRecord(path=name, size=path.stat().st_size, sha256=sha256_of(path))
+
+
+def _score_files(protocol: Protocol) -> dict[str, Path]:
+    """Each is FILE or NAME=FILE."""
+    files: dict[str, Path] = {}
+    for given in map(os.fspath, protocol.scores):
+        name, _, file = ("", "", given) if os.path.exists(given) else given.rpartition("=")
+        name = printable(name or Path(file).stem)
+        if name in files or name in BUILT_IN_METHODS:
+            raise InputError(f"--scores: the name {name} is taken. Write --scores NAME={file}.")
+        files[name] = Path(file)
+    return files
+
+
+def _with_ids_of(events: pl.DataFrame, scores: Scores) -> Scores:
+    """An id that cannot be of the events' kind belongs to no candidate or user."""
+    kinds = [
+        pl.col(name).cast(events[name].dtype, strict=False)
+        for name in ("user", "item")
+        if name in scores.rows.columns
+    ]
+    return scores._replace(rows=scores.rows.with_columns(kinds).drop_nulls())
