@@ -12,6 +12,8 @@ from rcpscan.errors import InputError
 
 
 def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
+    if not os.path.exists(path):
+        raise InputError(f"cannot read {path}: no such file. Check the path.")
     with explain_os_errors(f"cannot read {path}"), path.open("rb") as stream:
         limits.check_size(str(path), path.stat().st_size, limit, "Check that it is the file you meant.")
         data = stream.read() if path.is_file() else stream.read(limit)

@@ -1,6 +1,7 @@
 """An attempt's evaluations, and the first of them that meets the target."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from rcpscan.model.base import Number
@@ -89,10 +90,13 @@ def minutes_since_start(attempt: Attempt, time_ms: Number | None) -> float | Non
     return minutes if 1e-9 < minutes < _LONGEST_RUN_MINUTES else None
 
 
-def nearby_targets(value: float) -> list[float]:
+@lru_cache(maxsize=64)
+def nearby_targets(benchmark: Benchmark) -> dict[float, Benchmark]:
     """Two round steps to each side, each a little under one percent of the target."""
+    value = benchmark.targets[0].value
     if not 1e-9 < abs(value) < 1e12:
-        return []
+        return {}
     scale = 10 ** math.floor(math.log10(abs(value) / 100))
     step = max((size * scale for size in (1, 2, 5) if size * scale <= abs(value) / 100), default=scale)
-    return [round(value + steps * step, 12) for steps in (-2, -1, 1, 2)]
+    values = (round(value + steps * step, 12) for steps in (-2, -1, 1, 2))
+    return {nearby: benchmark.judged_at(nearby, None) for nearby in values}

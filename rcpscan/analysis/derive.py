@@ -46,6 +46,7 @@ def derive(results: Results) -> None:
         results.decisions.append(decide(members, timings, runs, results.series, settings))
     by_id = results.groups_by_id()
     results.groups = [by_id[key] for decision in results.decisions for key in decision.groups]
+    results.runs = [run for group in results.groups for run in runs[group.id]]
     findings = [finding for finding in results.findings if finding.code not in _CODES]
     results.findings = in_order(findings + _gaps(results, used_counts))
 

@@ -108,8 +108,7 @@ def _time(
         if crossing.time_ms is not None or run.started_ms is not None:
             _leave_untimed(measured, "run_start or the crossing has no timestamp, or an impossible one")
         return
-    for value in crossings.nearby_targets(benchmark.targets[0].value):
-        nearby = benchmark.judged_at(value, None)
+    for value, nearby in crossings.nearby_targets(benchmark).items():
         other = crossings.first_crossing(evaluations, nearby)
         is_known = other and not crossings.doubt_about(other, attempt, nearby)
         run.minutes_at_targets[value] = crossings.minutes_since_start(

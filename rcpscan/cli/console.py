@@ -105,7 +105,7 @@ def show_findings(findings: "Sequence[Finding]") -> None:
 def show_written(written: "Written") -> None:
     for path in written.set_aside:
         tell(f"An edited file of the previous report is kept as {path}.")
-    reports = ", ".join(path.name for path in written.files if path.stem in ("report", "results"))
+    reports = ", ".join(path.name for path in written.files if path.stem == "report")
     tell(f"Wrote {len(written.files)} files to {written.folder}{f': {reports} and more' if reports else ''}.")
 
 

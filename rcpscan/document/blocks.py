@@ -8,7 +8,6 @@ from rcpscan.document.charts import Chart
 from rcpscan.model.base import Record
 from rcpscan.text import printable
 
-
 _SYNTHETIC = "All data here is synthetic."
 
 
@@ -96,7 +95,7 @@ class Document:
     blocks: list[Block]
     synthetic: bool = False
     datasets: dict[str, Sequence[Record]] = field(default_factory=dict)
-    """The figures at full precision, for CSV files and data sheets."""
+    """The figures at full precision, for the CSV files."""
     prices: dict[str, float | None] = field(default_factory=dict)
     calculator: Table | None = None
     """Costs for the spreadsheet alone, where they can be priced later."""

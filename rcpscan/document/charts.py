@@ -19,7 +19,7 @@ class Axis:
 
 @dataclass
 class Trace:
-    kind: Literal["points", "hollow", "means", "line", "joined", "faint", "steps", "guide"]
+    kind: Literal["points", "hollow", "bars", "line", "joined", "faint", "steps", "guide"]
     x: Sequence[float]
     y: Sequence[float]
     style: int = 0

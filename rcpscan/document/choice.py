@@ -10,7 +10,7 @@ from rcpscan.model.results import Results
 from rcpscan.model.runs import Run
 from rcpscan.model.settings import Settings
 
-GENERAL_PRICE = "All accelerators"
+GENERAL_PRICE = "any GPU"
 
 
 @dataclass

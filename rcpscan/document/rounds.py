@@ -145,14 +145,16 @@ def _open_note(choice: Choice) -> str | None:
 
 def _choices_table(choices: list[Choice]) -> Table:
     rows: list[Row] = []
+    is_uniform = len({(choice.groups[0].round, choice.groups[0].division) for choice in choices}) == 1
     for choice in choices:
+        title = benchmark_title(choice.groups[0]) if is_uniform else _section_title(choice)
         decision = choice.decision
         picks = {"fastest": decision.fastest, "cheapest": decision.cheapest}
         if choice.settings.deadline_minutes and decision.basis:
-            picks = {"cheapest that fits": decision.recommended}
+            picks = {"choice": decision.recommended}
         for pick, key in picks.items():
             row: Row = {
-                "Benchmark": _section_title(choice),
+                "Benchmark": title,
                 "Pick": pick,
                 "Submitter and system": choice.label(key),
             }
@@ -167,7 +169,7 @@ def _choices_table(choices: list[Choice]) -> Table:
             if key or pick != "cheapest":
                 rows.append(row)
     deadline = choices[0].settings.deadline_minutes
-    within = f", for a deadline of {n.duration(deadline)}" if deadline else ""
+    within = f"; the choice is the cheapest that fits {n.duration(deadline)}" if deadline else ""
     return Table("Decision", f"The leading result of each benchmark{within} (unverified).", rows)
 
 
@@ -185,7 +187,7 @@ def ranking_table(choice: Choice) -> Table:
             "Submitter and system": _system(group),
             "Accelerator": group.accelerator,
             "Count": n.fixed(group.gpus),
-            "Availability": (group.availability or "").removeprefix("Available "),
+            "Category": (group.availability or "").removeprefix("Available "),
             _SCORE: n.fixed(group.score_minutes, 3),
             "P90, min": n.fixed(group.minutes_p90 if has_deadline else None, 2),
             **(cost_cells(group, choice) or {"Accelerator-minutes": n.amount(group.gpu_minutes_mean)}),
@@ -274,7 +276,10 @@ def _front_chart(choice: Choice) -> Iterator[Chart]:
         if by_cost
         else "Lines join each accelerator's own Pareto front; heights do not compare across chips."
     )
-    deadline = choice.settings.deadline_minutes
+    deadline, slowest = (
+        choice.settings.deadline_minutes,
+        max(x for each in points.values() for x, _, _ in each),
+    )
     yield Chart(
         f"{choice.prefix}front",
         f"Recomputed score against {what}, on logarithmic axes. {joins}",
@@ -282,6 +287,8 @@ def _front_chart(choice: Choice) -> Iterator[Chart]:
         Axis("Score, minutes", log=True),
         Axis(choice.in_currency("Cost per run") if by_cost else "Accelerator-minutes", log=True),
         traces,
-        [Rule("x", deadline, f"Deadline, {n.duration(deadline)}")] if deadline else [],
+        [Rule("x", deadline, f"Deadline, {n.duration(deadline)}")]
+        if deadline and deadline < 2 * slowest
+        else [],
         height_inches=3.0 + 0.1 * min(len(points), 16),
     )

@@ -1,5 +1,6 @@
 """The charts of a scaling report. Each is left out where its figures are unknown."""
 
+import math
 from collections.abc import Iterator
 
 from rcpscan.document import numbers as n
@@ -35,24 +36,29 @@ def trade_off(choice: Choice) -> Iterator[Chart]:
             [group.gpu_minutes_mean or 0],
             choice.groups.index(group),
             point_labels=[group.label],
-            x_intervals=[(group.minutes_low, group.minutes_high)],
-            y_intervals=[(group.gpu_minutes_low, group.gpu_minutes_high)],
+            x_intervals=[(group.minutes, group.minutes_p90)],
         )
         for group in groups
     ]
+    if bounded := [group for group in groups if group.minutes_p90]:
+        ends = (
+            [group.minutes_p90 or 0 for group in bounded],
+            [group.gpu_minutes_mean or 0 for group in bounded],
+        )
+        traces.append(Trace("bars", *ends, label="P90 time"))
     described = (
         f"{each.label} at {n.minutes(each.minutes).text} minutes and {n.amount(each.gpu_minutes_mean).text} GPU-minutes"
         for each in groups
     )
     yield Chart(
         f"{choice.prefix}time-against-gpu-minutes",
-        "Mean time against mean GPU-minutes, with 95% intervals. Lower is cheaper; further left is faster.",
+        "Mean time against mean GPU-minutes; lower is cheaper. A size fits a deadline if its P90 time does.",
         f"Scatter chart: {listed(described)}.",
         Axis(_TIME, from_zero=True),
         Axis("GPU-minutes", from_zero=True),
         traces,
         _deadline(choice),
-        height_inches=2.45,
+        height_inches=3.0,
     )
 
 
@@ -92,7 +98,7 @@ def seeds(choice: Choice) -> Iterator[Chart]:
     if not rows:
         return
     means = Trace(
-        "means",
+        "bars",
         [getattr(groups[row], f"{name}_mean") or 0 for row in rows],
         rows,
         label="Mean, with 95% interval",
@@ -173,13 +179,15 @@ def convergence(choice: Choice) -> Iterator[Chart]:
     targets = (
         find_benchmark(choice.groups[0].benchmark).judged_at(settings.target, settings.direction).targets
     )
+    all_runs = [run for group in choice.groups for run in choice.runs[group.id]]
+    # Runs that go on long after they cross would squeeze the crossings into a corner.
+    end = 1.35 * max(run.samples_to_target or math.inf for run in all_runs)
     curves, crossings = [], []
     for style, group in enumerate(choice.groups):
         runs = choice.runs[group.id]
+        shown = ([(x, y) for x, y in run.curve if x <= end] for run in runs)
         curves += [
-            Trace("faint", [x for x, _ in run.curve], [y for _, y in run.curve], style)
-            for run in runs
-            if run.curve
+            Trace("faint", [x for x, _ in each], [y for _, y in each], style) for each in shown if each
         ]
         crossed = [(run.samples_to_target, run.value_at_target or 0) for run in runs if run.samples_to_target]
         crossings.append(

@@ -225,7 +225,7 @@ def runs_table(results: Results, *, hashes: bool) -> Table:
         }
         for run in results.runs
     ]
-    return Table("Crossings", "Each run's first crossing of the target (unverified).", rows)
+    return Table("Runs", "Each run's first crossing of the target (unverified).", rows)
 
 
 def findings_blocks(findings: list[Finding]) -> list[Block]:
@@ -244,9 +244,9 @@ def calculator(results: Results) -> tuple[dict[str, float | None], Table | None]
     currency = f", {results.settings.currency}" if results.settings.currency else ""
     rows: list[Row] = [
         {
+            "Accelerator": group.hardware,
             "Benchmark": group.benchmark,
             "Configuration": group.label if group.is_result else _label(group),
-            "Accelerator": group.hardware,
             _BILLED: n.fixed(group.billed_gpu_hours, 2),
             f"Cost per run{currency}": n.money(group.cost_mean, Priced(name, _BILLED)),
         }

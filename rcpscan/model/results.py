@@ -1,7 +1,7 @@
 """The results of an analysis, and their file: results.json."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Literal
 
@@ -78,8 +78,36 @@ def load_results(data: dict[str, object], path: Path) -> Results:
     if "schema_version" not in data or "runs" not in data:
         raise InputError(f"{path}: neither saved results of logs nor a lock. {_ADVICE}")
     results = validate(Results, data, path, _ADVICE)
-    runs = results.runs_by_group()
-    counts = {group.id: group.runs for group in results.groups}
-    if not counts or len(counts) != len(results.groups) or counts != {key: len(runs[key]) for key in runs}:
-        raise InputError(f"{path}: its runs and groups do not belong together. {_ADVICE}")
+    if not _belongs_together(results):
+        raise InputError(f"{path}: its runs, groups, series and decisions do not belong together. {_ADVICE}")
     return results
+
+
+def _belongs_together(results: Results) -> bool:
+    counts = Counter(run.group for run in results.runs)
+    homes = {key: keys for keys in (set(decision.groups) for decision in results.decisions) for key in keys}
+    decided = [key for decision in results.decisions for key in decision.groups]
+    if (
+        not counts
+        or counts != {group.id: group.runs for group in results.groups}
+        or sorted(decided) != sorted(group.id for group in results.groups)
+    ):
+        return False
+    mentions = [
+        {*series.groups, *(key for step in series.steps for key in (step.start, step.end))}
+        if series.steps and series.groups
+        else set()
+        for series in results.series
+    ]
+    for decision in results.decisions:
+        picks = [
+            decision.cheapest,
+            decision.fastest,
+            decision.recommended,
+            *(band.group for band in decision.bands),
+        ]
+        picks += [key for scenario in decision.scenarios for key in (scenario.recommended, *scenario.minutes)]
+        if not decision.groups or len({tuple(scenario.minutes) for scenario in decision.scenarios}) > 1:
+            return False
+        mentions.append({*decision.groups, *(key for key in picks if key is not None)})
+    return all(keys and keys <= homes.get(min(keys), set()) for keys in mentions)

@@ -59,8 +59,8 @@ _STRING = rb'"[^"]*+"'
 _SCALAR = rb"(?:-?[0-9]++(?:\.[0-9]++)?+(?:e[-+][0-9]++)?+|%s|true|false|null|NaN)" % _STRING
 _OBJECT = rb"\{%s: %s(?:, %s: %s)*+\}" % (_STRING, _SCALAR, _STRING, _SCALAR)
 _UNUSED = (
-    rb' \{"namespace": "", "time_ms": [0-9]++, "event_type": "POINT_IN_TIME", '
-    rb'"key": "(?:tracked_stats|train_loss|cache_clear|weights_initialization)", '
+    rb' \{"namespace": "", "time_ms": [0-9]++, "event_type": "[A-Z_]++", '
+    rb'"key": "(?:tracked_stats|train_loss|cache_clear|weights_initialization|eval_stop)", '
     rb'"value": (?:%s|%s), "metadata": %s\}' % (_OBJECT, _SCALAR, _OBJECT)
 )
 _CANDIDATE = re.compile(MARKER + rb"(?!%s)(.*)" % _UNUSED)

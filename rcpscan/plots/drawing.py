@@ -100,10 +100,10 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
             "markerfacecolor": "none",
             "zorder": 3,
         },
-        "means": {
+        "bars": {
             "linestyle": "",
             "marker": "|",
-            "markersize": 18,
+            "markersize": 12,
             "mew": 1.8,
             "color": style.INK,
             "zorder": 4,
@@ -128,7 +128,17 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
         if known := _known(at, intervals):
             draw_lines(*zip(*known, strict=True), color=look["color"], linewidth=1.4, zorder=2.5)
     for x, y, label in zip(trace.x, trace.y, trace.point_labels, strict=False):
-        axes.annotate(_short(label), (x, y), (5, 6), textcoords="offset points")
+        # To the left and on white, where neither an interval nor a rule runs through it.
+        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        above = trace.kind == "joined"
+        axes.annotate(
+            _short(label),
+            (x, y),
+            (-6, 5 if above else -11),
+            textcoords="offset points",
+            ha="right",
+            bbox=backing,
+        )
     return line
 
 

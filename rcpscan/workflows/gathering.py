@@ -8,13 +8,13 @@ from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.model.base import Finding
 from rcpscan.model.settings import Settings
+from rcpscan.parallel import map_in_order
 from rcpscan.parsing.benchmarks import find_benchmark
 from rcpscan.progress import Progress
 from rcpscan.sources import layout
 from rcpscan.sources.archives import explain_unreadable, members
 from rcpscan.sources.resolving import Source
 from rcpscan.sources.selection import select
-from rcpscan.parallel import map_in_order
 from rcpscan.workflows.reading import Reading, read_file, read_stream
 
 _PARALLEL_FROM_BYTES = 40 * limits.MIB

@@ -21,7 +21,7 @@ from rcpscan.workflows.analysing import Named, results_from
 from rcpscan.workflows.gathering import gather, is_benchmark
 from rcpscan.workflows.reading import Reading
 from rcpscan.workflows.reporting import data_files, inputs_key
-from rcpscan.writers.folder import MANIFEST, Manifest, library_versions, read_manifest
+from rcpscan.writers.folder import MANIFEST, Manifest, read_manifest, renderer
 from rcpscan.writers.rendering import render_files
 
 _FIGURES = {"groups", "series", "decisions", "runs"}
@@ -54,11 +54,13 @@ def verify_report(
         if differences:
             return Verification([*differences, str(error)], checked)
         raise
-    if not differences and manifest.libraries == library_versions():
+    if not differences and manifest.renderer == renderer():
         differences += _rendering_differences(folder, manifest, saved)
         checked.append("each file against a new rendering of results.json")
     elif not differences:
-        checked.append("no new rendering: the report was written with other library versions")
+        checked.append(
+            "no new rendering: the report was written by other versions of rcpscan or its libraries"
+        )
     try:
         source = _logs_of(saved, folder, named, Resolver(is_benchmark, offline, progress))
     except InputError:

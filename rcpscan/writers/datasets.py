@@ -1,4 +1,4 @@
-"""Records as flat rows at full precision: for CSV files, data sheets and polars frames."""
+"""Records as flat rows at full precision: for CSV files and polars frames."""
 
 import csv
 import io

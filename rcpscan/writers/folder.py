@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+import platform
 import shutil
+import sys
 import tempfile
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import version
@@ -12,6 +15,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
+from rcpscan import __version__
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
 from rcpscan.files import explain_os_errors, sha256_of
@@ -22,7 +26,8 @@ from rcpscan.writers.rendering import parse_formats, render_files, source_date_e
 
 MANIFEST = "manifest.json"
 _STAGING = ".rcpscan-staging-"
-_LIBRARIES = ("rcpscan", "matplotlib", "pillow", "typst", "python-docx", "xlsxwriter")
+_LIBRARIES = ("matplotlib", "numpy", "pillow", "typst", "python-docx", "lxml", "xlsxwriter", "jinja2")
+_RENDERING_CODE = ("document", "plots", "writers")
 
 Kind = Literal["report", "rcp", "check", "recs"]
 _OwnName = Annotated[str, Field(pattern=r"^((figures|tables)/)?\w[\w.-]*$")]
@@ -36,7 +41,7 @@ class Manifest(Record):
     formats: list[Literal["md", "html", "pdf", "docx", "xlsx"]]
     paper: Paper
     source_date_epoch: Annotated[int, Field(ge=0, lt=2**32)] | None
-    libraries: dict[str, str]
+    renderer: dict[str, str]
     files: dict[_OwnName, Sha256]
 
 
@@ -59,8 +64,17 @@ class Destination(NamedTuple):
         return cls(Path(os.path.expanduser(out)), parse_formats(formats), paper)
 
 
-def library_versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES}
+def renderer() -> dict[str, str]:
+    """Everything beside the results that a report's bytes depend on."""
+    package, code = Path(__file__).parents[1], hashlib.sha256()
+    for path in sorted(package.glob("*/**/*")):
+        if path.suffix in (".py", ".j2", ".typ") and path.relative_to(package).parts[0] in _RENDERING_CODE:
+            code.update(path.read_bytes())
+    return {name: version(name) for name in _LIBRARIES} | {
+        "rcpscan": f"{__version__}+{code.hexdigest()[:12]}",
+        "zlib": zlib.ZLIB_RUNTIME_VERSION,
+        "platform": f"{sys.platform} {platform.machine()}",
+    }
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -95,7 +109,7 @@ def write_report(
         hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
         manifest = Manifest.model_validate(
             {"kind": kind, "formats": formats, "paper": paper, "source_date_epoch": epoch}
-            | {"libraries": library_versions(), "files": hashes}
+            | {"renderer": renderer(), "files": hashes}
         )
         outgoing, edited = _plan(folder, hashes, previous, inputs)
         files[MANIFEST] = manifest.model_dump_json(indent=2).encode() + b"\n"

@@ -48,15 +48,21 @@ def fit_table(table: Table, room: float) -> tuple[float, list[float]]:
         title_word = max(len(word) for word in re.split(r"(?<=-)|\s", column.title))
         em = _HASH_EM if column.kind == "hash" else _BOLD_EM if any(table.marked) else _EM
         unbroken = min(longest, _LONGEST_UNBROKEN) if column.kind == "text" else longest
-        least.append(max(unbroken * em, min(title_word, 2 * _LONGEST_UNBROKEN) * _BOLD_EM))
-        most.append(max(least[-1], min(longest, 90) * em))
+        indent = 0 if column.kind == "number" else 0.5
+        least.append(max(unbroken * em, min(title_word, _LONGEST_UNBROKEN) * _BOLD_EM) + indent)
+        title = len(column.title) if len(column.title) < 10 else len(column.title) / 2
+        most.append(max(least[-1], min(longest, 90) * em + indent, title * _BOLD_EM))
     room -= 2 * CELL_PADDING_POINTS * len(least)
-    comfortable = sum(max(low, min(high, 24 * _EM)) for low, high in zip(least, most, strict=True))
+    comfortable = sum(
+        min(high, 22 * _EM) if column.kind == "text" else low
+        for column, low, high in zip(table.columns, least, most, strict=True)
+    )
     size = next((points for points in _FONT_POINTS[:-2] if comfortable * points <= room), None)
     size = size or next(
         (points for points in _FONT_POINTS[3:] if sum(least) * points <= room), _FONT_POINTS[-1]
     )
     spare, wanted = room / size - sum(least), sum(most) - sum(least)
     granted = min(max(spare, 0) / wanted, 1) if wanted else 0
-    widths = [low + (high - low) * granted for low, high in zip(least, most, strict=True)]
+    left_over = max(spare - wanted, 0) / len(least)
+    widths = [low + (high - low) * granted + left_over for low, high in zip(least, most, strict=True)]
     return size, [width * room / sum(widths) + 2 * CELL_PADDING_POINTS for width in widths]

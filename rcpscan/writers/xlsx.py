@@ -1,21 +1,22 @@
-"""XLSX: numbers as numbers, and costs as live formulas on the price cells."""
+"""XLSX: the text and the first table on one sheet, every other table on its own, costs as live formulas."""
 
 import io
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import xlsxwriter
-from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
 
-from rcpscan.document.blocks import Cell, Heading, Paragraph, Table
-from rcpscan.model.base import Record
+from rcpscan.document.blocks import Cell, Column, Heading, Paragraph, Table
 from rcpscan.text import printable
-from rcpscan.writers.datasets import flatten
 from rcpscan.writers.pages import Job
 
-_FIRST_WIDTH, _OTHER_WIDTH = 44, 14
-_EXACT_INTEGERS = 10**15
+_NAVY = "#0B3C5D"
+_PAGE_CHARACTERS = 110
+_WIDEST_COLUMN = 74
+_ROLES: dict[str, dict[str, Any]] = {"lead": {"bold": True, "font_size": 11}, "note": {"font_size": 9}}
 
 
 def write_xlsx(job: Job) -> bytes:
@@ -27,185 +28,164 @@ def write_xlsx(job: Job) -> bytes:
     return stream.getvalue()
 
 
+class _Sheet:
+    """A worksheet that is filled from the top, with columns as wide as its one table needs."""
+
+    def __init__(self, book: "_Book", name: str, table: Table | None) -> None:
+        self.book, self.row = book, 0
+        self.columns, self.rows = _spread(table) if table else ([], [])
+        self.marked = table.marked if table else []
+        self.widths = [
+            min(
+                max(*(len(row[index].text) * 1.1 for row in self.rows), len(column.title) / 2, 10) + 3,
+                _WIDEST_COLUMN,
+            )
+            for index, column in enumerate(self.columns)
+        ]
+        # A last, empty column gives the text room beside a narrow table.
+        self.widths.append(max(_PAGE_CHARACTERS - sum(self.widths), 1))
+        self.cells = book.workbook.add_worksheet(name)
+        for index, width in enumerate(self.widths):
+            self.cells.set_column(index, index, width)
+        self.cells.hide_gridlines(2)
+        self.cells.set_paper(1 if book.job.paper == "letter" else 9)
+        self.cells.fit_to_pages(1, 0)
+        if sum(self.widths) > 1.25 * _PAGE_CHARACTERS:
+            self.cells.set_landscape()
+        self.cells.set_footer(f"&L&8{book.job.document.footer}&R&8Page &P of &N")
+
+    def prose(self, text: str, *, link: str | None = None, gap: int = 5, **look: Any) -> None:
+        """Merged cells do not grow with their text, so the height is set from its length."""
+        size, cell_format = (
+            look.get("font_size", 10),
+            self.book.format(text_wrap=True, valign="vcenter", **look),
+        )
+        self.cells.merge_range(self.row, 0, self.row, max(len(self.widths) - 1, 1), "", cell_format)
+        if link:
+            self.cells.write_url(self.row, 0, f"internal:{quote_sheetname(link)}!A1", cell_format)
+        self.cells.write_string(self.row, 0, text, cell_format)
+        self.cells.set_row(self.row, math.ceil(len(text) * size / 10 / sum(self.widths)) * size * 1.3 + gap)
+        self.row += 1
+
+    def table(self) -> None:
+        for index, column in enumerate(self.columns):
+            look = self.book.format(
+                bold=True, text_wrap=True, bottom=1, bg_color="#EEF5FA", valign="bottom", **_aligned(column)
+            )
+            self.cells.write_string(self.row, index, column.title, look)
+        self.cells.set_row(self.row, 42)
+        for cells, marked in zip(self.rows, self.marked, strict=True):
+            self.row += 1
+            for index, cell in enumerate(cells):
+                self._cell(index, cell, marked)
+        self.row += 2
+
+    def _cell(self, index: int, cell: Cell, marked: bool) -> None:
+        wraps = len(cell.text) * 1.1 > self.widths[index]
+        look = self.book.format(
+            bold=marked,
+            num_format=cell.pattern or "General",
+            text_wrap=wraps,
+            valign="top",
+            **_aligned(self.columns[index]),
+        )
+        titles = [column.title for column in self.columns] if cell.priced else []
+        if cell.priced and cell.priced.quantity_column in titles:
+            price = self.book.price_names[cell.priced.price]
+            quantity = xl_rowcol_to_cell(self.row, titles.index(cell.priced.quantity_column))
+            formula = f'=IF(ISNUMBER({price}),{price}*{quantity},"")'
+            self.cells.write_formula(self.row, index, formula, look, "" if cell.value is None else cell.value)
+        elif cell.value is not None:
+            self.cells.write_number(self.row, index, cell.value, look)
+        else:
+            self.cells.write_string(self.row, index, cell.text, look)
+
+
 class _Book:
     def __init__(self, workbook: Any, job: Job) -> None:
-        self.workbook, self.job, self.document = workbook, job, job.document
-        self.formats: dict[str, Any] = {}
+        self.workbook, self.job = workbook, job
+        self._formats: dict[object, Any] = {}
         self.price_names = {
             name: f"price_{index}" if index > 1 else "price"
             for index, name in enumerate(job.document.prices, 1)
         }
 
+    def format(self, **properties: Any) -> Any:
+        key = tuple(properties.items())
+        if key not in self._formats:
+            self._formats[key] = self.workbook.add_format(
+                {"font_name": "Arial", "font_size": 10, **properties}
+            )
+        return self._formats[key]
+
     def fill(self) -> None:
-        self._report_sheet()
-        if calculator := self.document.calculator:
-            self._cost_sheet(calculator)
-        for name, records in self.document.datasets.items():
-            if records:
-                self._data_sheet(name.capitalize(), records)
-
-    def _format(self, **properties: Any) -> Any:
-        key = repr(properties)
-        if key not in self.formats:
-            self.formats[key] = self.workbook.add_format(
-                {"font_name": "Arial", "font_size": 10, "valign": "top", **properties}
+        document = self.job.document
+        front = _Sheet(
+            self, "Report", next((block for block in document.blocks if isinstance(block, Table)), None)
+        )
+        front.prose(document.title, font_size=16, bold=True, font_color=_NAVY)
+        front.prose(document.subtitle, font_size=9)
+        if document.calculator:
+            front.prose(
+                "Set the price on the sheet Cost. Cost columns follow it; sentences do not.",
+                link="Cost",
+                font_color="#0563C1",
             )
-        return self.formats[key]
-
-    def _sheet(self, name: str) -> Any:
-        sheet = self.workbook.add_worksheet(name)
-        sheet.set_paper(1 if self.job.paper == "letter" else 9)
-        sheet.set_landscape()
-        sheet.set_footer(f"&L&8{self.document.footer}&R&8&A, page &P of &N")
-        return sheet
-
-    def _prose(self, sheet: Any, row: int, text: str, last_column: int, width: float, **look: Any) -> int:
-        """Merged cells do not grow with their text, so the height is set from its length."""
-        size = look.get("font_size", 10)
-        cell_format = self._format(text_wrap=True, **look)
-        sheet.merge_range(row, 0, row, last_column, "", cell_format)
-        sheet.write_string(row, 0, text, cell_format)
-        sheet.set_row(row, math.ceil(len(text) * size / 10 / width) * size * 1.35 + 6)
-        return row + 1
-
-    def _report_sheet(self) -> None:
-        sheet = self._sheet("Report")
-        tables = [block for block in self.document.blocks if isinstance(block, Table)]
-        last = max([7, *(len(_spread(table)[0]) - 1 for table in tables)])
-        widths = [_FIRST_WIDTH, *[_OTHER_WIDTH] * last]
-        sheet.set_column(0, 0, _FIRST_WIDTH)
-        sheet.set_column(1, last, _OTHER_WIDTH)
-        sheet.hide_gridlines(2)
-        sheet.fit_to_pages(1, 0)
-        sheet.set_portrait()
-
-        def prose(row: int, text: str, **look: Any) -> int:
-            return self._prose(sheet, row, text, last, sum(widths), **look)
-
-        row = prose(0, self.document.title, font_size=16, bold=True, font_color="#0B3C5D")
-        row = prose(row, self.document.subtitle, font_color="#444444")
-        if self.document.prices:
-            row = prose(
-                row, "Set the price on the sheet Cost. Cost columns follow it; sentences do not.", italic=True
-            )
-        for block, number in self.document.numbered():
+            self._cost_sheet(document.calculator)
+        for block, number in document.numbered():
             if isinstance(block, Heading):
-                row = prose(row + 1, block.text, font_size=14 - block.level, bold=True, font_color="#0B3C5D")
+                front.prose(block.text, gap=16, font_size=13 - block.level, bold=True, font_color=_NAVY)
             elif isinstance(block, Paragraph):
-                look: dict[str, Any] = {
-                    "lead": {"bold": True, "font_size": 11},
-                    "note": {"font_size": 9},
-                }.get(block.role, {})
-                row = prose(row, f"• {block.text}" if block.role == "bullet" else block.text, **look)
-            elif isinstance(block, Table) and not any(column.kind == "hash" for column in block.columns):
-                row = (
-                    self._table(
-                        sheet, prose(row, f"Table {number}. {block.caption}", italic=True), block, widths
-                    )
-                    + 1
+                front.prose(
+                    f"• {block.text}" if block.role == "bullet" else block.text, **_ROLES.get(block.role, {})
                 )
+            elif isinstance(block, Table) and number == 1:
+                front.prose(f"Table 1. {block.caption}", italic=True)
+                front.table()
+            elif isinstance(block, Table):
+                name = re.sub(r"\W+", " ", f"{number} {block.name}")[:31].strip()
+                front.prose(
+                    f"Table {number}. {block.caption} See the sheet “{name}”.",
+                    link=name,
+                    font_color="#0563C1",
+                )
+                self._table_sheet(name, f"Table {number}. {block.caption}", block)
+
+    def _table_sheet(self, name: str, caption: str, table: Table) -> None:
+        sheet = _Sheet(self, name, table)
+        sheet.prose(caption, bold=True, font_color=_NAVY)
+        sheet.prose(self.job.document.footer, font_size=9)
+        sheet.cells.freeze_panes(sheet.row + 1, 0)
+        sheet.cells.repeat_rows(sheet.row)
+        sheet.table()
 
     def _cost_sheet(self, calculator: Table) -> None:
-        sheet, widths = self._sheet("Cost"), [40, 40, 40, 16, 16]
-        sheet.set_column(0, 2, widths[0])
-        sheet.set_column(3, 4, widths[3])
-        sheet.fit_to_pages(1, 0)
-        row = self._prose(
-            sheet, 0, f"{self.document.footer} Type a price in the yellow cell.", 4, sum(widths), italic=True
-        )
-        entry = self._format(num_format="#,##0.00##", bg_color="#FFF2CC", border=1)
-        for name, price in self.document.prices.items():
-            sheet.write_string(
-                row, 0, printable(f"Price per GPU-hour: {name}"), self._format(bold=True, text_wrap=True)
-            )
-            sheet.write(row, 1, price, entry)
-            self.workbook.define_name(self.price_names[name], f"=Cost!$B${row + 1}")
-            row += 1
-        row = self._prose(sheet, row + 1, calculator.caption, 4, sum(widths), italic=True)
-        self._table(sheet, row, calculator, widths)
-
-    def _table(self, sheet: Any, top: int, table: Table, widths: Sequence[float]) -> int:
-        titles, rows = _spread(table)
-        for column, (title, kind) in enumerate(titles):
-            align = "right" if kind == "number" else "left"
-            look = self._format(
-                bold=True, text_wrap=True, bottom=1, bg_color="#EEF5FA", align=align, valign="bottom"
-            )
-            sheet.write_string(top, column, title, look)
-        positions = {title: column for column, (title, _) in enumerate(titles)}
-        for row, (cells, marked) in enumerate(zip(rows, table.marked, strict=True), top + 1):
-            for column, cell in enumerate(cells):
-                look = self._format(bold=marked, num_format=cell.pattern or "General", align="right")
-                if cell.priced and cell.priced.quantity_column in positions:
-                    price = self.price_names[cell.priced.price]
-                    quantity = xl_rowcol_to_cell(row, positions[cell.priced.quantity_column])
-                    formula = f'=IF(ISNUMBER({price}),{price}*{quantity},"")'
-                    sheet.write_formula(row, column, formula, look, "" if cell.value is None else cell.value)
-                elif cell.value is not None:
-                    sheet.write_number(row, column, cell.value, look)
-                elif titles[column][1] == "number":
-                    sheet.write_string(row, column, cell.text, look)
-                elif column == len(cells) - 1 < len(widths) - 1 and len(cell.text) > widths[column]:
-                    self._long_text(sheet, row, column, cells, widths)
-                else:
-                    sheet.write_string(
-                        row,
-                        column,
-                        cell.text,
-                        self._format(bold=marked, text_wrap=True, indent=int(column > 0)),
-                    )
-        return top + len(rows) + 1
-
-    def _long_text(
-        self, sheet: Any, row: int, column: int, cells: Sequence[Cell], widths: Sequence[float]
-    ) -> None:
-        look = self._format(text_wrap=True, indent=1)
-        sheet.merge_range(row, column, row, len(widths) - 1, "", look)
-        sheet.write_string(row, column, cells[column].text, look)
-        rooms = [*widths[:column], sum(widths[column:])]
-        sheet.set_row(
-            row,
-            13.5
-            * max(math.ceil(len(cell.text) / (room - 3)) for cell, room in zip(cells, rooms, strict=True)),
-        )
-
-    def _data_sheet(self, name: str, records: Sequence[Record]) -> None:
-        sheet = self._sheet(name)
-        columns = {
-            title: values
-            for title, values in flatten(records).items()
-            if any(value is not None for value in values)
-        }
-        sheet.write_string(0, 0, self.document.footer, self._format(italic=True))
-        sheet.write_row(1, 0, list(columns), self._format(bold=True, bottom=1, bg_color="#EEF5FA"))
-        for column, (title, values) in enumerate(columns.items()):
-            # A spreadsheet keeps 15 digits, fewer than a seed can have.
-            as_text = any(
-                isinstance(value, str) or (type(value) is int and abs(value) >= _EXACT_INTEGERS)
-                for value in values
-            )
-            longest = max(len(str(value)) for value in values) if as_text else 14
-            sheet.set_column(column, column, min(max(len(title) + 3, longest + 2), 90))
-            for row, value in enumerate(values, 2):
-                if value is not None and as_text:
-                    sheet.write_string(row, column, printable(str(value)))
-                elif value is not None:
-                    sheet.write(row, column, value)
-        sheet.freeze_panes(2, 1)
-        sheet.repeat_rows(1)
-        sheet.autofilter(1, 0, len(records) + 1, len(columns) - 1)
+        sheet = _Sheet(self, "Cost", calculator)
+        sheet.prose("Price per GPU-hour: type it in the yellow cell.", bold=True, font_color=_NAVY)
+        sheet.prose(self.job.document.footer, font_size=9)
+        entry = self.format(num_format="#,##0.00##", bg_color="#FFF2CC", border=1)
+        for name, price in self.job.document.prices.items():
+            sheet.cells.write_string(sheet.row, 0, printable(f"Price: {name}"), self.format(text_wrap=True))
+            sheet.cells.write(sheet.row, 1, price, entry)
+            sheet.row += 1
+            self.workbook.define_name(self.price_names[name], f"=Cost!$B${sheet.row}")
+        sheet.prose(calculator.caption, gap=16, italic=True)
+        sheet.table()
 
 
-def _spread(table: Table) -> tuple[list[tuple[str, str]], list[list[Cell]]]:
+def _aligned(column: Column) -> dict[str, Any]:
+    return {"align": "right"} if column.kind == "number" else {"align": "left", "indent": 1}
+
+
+def _spread(table: Table) -> tuple[list[Column], list[Sequence[Cell]]]:
     """The table with each interval in two columns of numbers."""
-    titles: list[tuple[str, str]] = []
-    columns = []
+    columns, contents = [], []
     for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
         if not any(isinstance(cell.value, tuple) for cell in cells):
-            titles.append((column.title, column.kind))
-            columns.append(list(cells))
+            columns.append(column)
+            contents.append(list(cells))
             continue
         for end, word in enumerate(("from", "to")):
-            titles.append((f"{column.title}: {word}", column.kind))
-            columns.append([cell._replace(value=cell.value[end]) if cell.value else cell for cell in cells])
-    return titles, [list(row) for row in zip(*columns, strict=True)]
+            columns.append(column._replace(title=f"{column.title}: {word}"))
+            contents.append([cell._replace(value=cell.value[end]) if cell.value else cell for cell in cells])
+    return columns, list(zip(*contents, strict=True))

@@ -22,12 +22,12 @@
 #show figure.where(kind: table): set figure.caption(position: top)
 #show figure: set block(above: 1.2em, below: 1.2em)
 
-// Paths and system names have no spaces to break at. Empty space allows a break and adds no character.
+// Paths and system names have no spaces to break at. An empty box allows a break and adds no character.
 #let wrapping(value, longest) = {
   if value.len() <= longest { return value }
   value.split(" ").map(word => {
     if word.len() <= longest { return word }
-    word.matches(regex("[^_/.-]{1,12}[_/.-]?|[_/.-]")).map(part => part.text).join(h(0pt))
+    word.matches(regex("[^_/.-]{1,12}[_/.-]?|[_/.-]")).map(part => part.text).join(box())
   }).join(" ")
 }
 
@@ -40,7 +40,12 @@
     set table.cell(breakable: false)
     table(
       columns: spec.widths.map(width => width * 1fr),
-      inset: (x: data.padding * 1pt, y: 3.2pt),
+      // Text that follows a number needs more of a gap than the two paddings.
+      inset: (x, y) => (
+        left: data.padding * (if x > 0 and spec.kinds.at(x) != "number" { 2pt } else { 1pt }),
+        right: data.padding * 1pt,
+        y: 3.2pt,
+      ),
       align: (x, y) => (if spec.kinds.at(x) == "number" { right } else { left }) + (if y == 0 { bottom } else { top }),
       stroke: (x, y) => (bottom: if y == 0 { 0.8pt + muted } else { 0.3pt + luma(205) }),
       fill: (x, y) => if y > 0 and spec.marked.at(y - 1) { tint },
