@@ -21,10 +21,10 @@ from rcpscan.workflows.analysing import Named, analyse
 from rcpscan.workflows.checking import check_sources, parse_tolerances
 from rcpscan.workflows.fetching import Fetched, fetch_source
 from rcpscan.workflows.rcp_testing import export_rcp_table, judge_source
-from rcpscan.workflows.reporting import write_analysis
+from rcpscan.workflows.reporting import write_analysis, write_check, write_rcp
 from rcpscan.workflows.verifying import Verification, verify_report
 from rcpscan.writers.datasets import frame
-from rcpscan.writers.folder import Destination, Written, write_report
+from rcpscan.writers.folder import Destination, Written
 from rcpscan.writers.pages import Paper
 from rcpscan.writers.views import DocumentView
 
@@ -135,14 +135,18 @@ def rcp(
     *,
     table: Named | None = None,
     export: Named | None = None,
+    out: Named | None = None,
+    paper: Paper = "a4",
     offline: bool = False,
     **options: Unpack[Options],
 ) -> Summary:
     """A summary whose groups all have their RCP verdict, with the audit of the table in `audits`."""
-    analysis, audits = judge_source(source, options, _path(table), offline=offline)
+    outcome = judge_source(source, options, _path(table), offline=offline)
     if export:
-        export_rcp_table(analysis, Path(export))
-    return Summary(analysis.results, audits)
+        export_rcp_table(outcome.analysis, Path(export))
+    if out:
+        write_rcp(outcome, Destination.of(out, None, paper))
+    return Summary(outcome.analysis.results, outcome.audits)
 
 
 def check(
@@ -153,18 +157,16 @@ def check(
     ok_under: float | str | None = None,
     alpha: float | None = None,
     out: Named | None = None,
+    paper: Paper = "a4",
     offline: bool = False,
     **options: Unpack[Options],
 ) -> Check:
     """Check `new` against `baseline`; with `out`, also write the report."""
     tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
-    results, inputs = check_sources(baseline, new, options, tolerances, offline=offline)
-    outcome = Check(results)
+    checked = check_sources(baseline, new, options, tolerances, offline=offline)
     if out:
-        write_report(
-            outcome.document, {"check.json": dump(results)}, "check", Destination.of(out, None, "a4"), inputs
-        )
-    return outcome
+        write_check(checked, Destination.of(out, None, paper))
+    return Check(checked.results)
 
 
 def _path(named: Named | None) -> Path | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -40,6 +40,14 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         aside.replace(path)
     finally:
         aside.unlink(missing_ok=True)
+
+
+def refuse_inside_inputs(path: Path, inputs: Sequence[Path], option: str) -> None:
+    for source in inputs:
+        if Path(os.path.realpath(path)).is_relative_to(source.resolve()):
+            raise InputError(
+                f"{path} is inside the input {source}, which is never written to. Choose another {option}."
+            )
 
 
 def write_new(path: Path, data: bytes) -> None:

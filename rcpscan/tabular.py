@@ -100,6 +100,7 @@ def read_rows(path: Path, separator: str, width: int, skip: int, line_end: str =
     too_wide = rows.filter(pl.nth(width).is_not_null())
     if too_wide.height:
         raise InputError(
-            f"{path}:{too_wide['line'][0]}: more cells than the header has. Quote a cell that holds {separator!r}."
+            f"{path}:{too_wide['line'][0]}: more cells than the header has. Quote a cell that holds "
+            f"{separator!r}."
         )
     return rows.filter(pl.any_horizontal(pl.col(list(schema)).is_not_null())).drop(f"column_{width}")

@@ -2,11 +2,13 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rcpscan.model.base import Number
 from rcpscan.parsing.attempts import Attempt, Doubt, Moment
 from rcpscan.parsing.benchmarks import Benchmark
+from rcpscan.parsing.events import Metadata
 
 _UNITS = {"samples_count": "samples", "epoch_num": "epochs", "step_num": "steps"}
 _LONGEST_RUN_MINUTES = 366 * 24 * 60
@@ -22,7 +24,9 @@ class Evaluation(NamedTuple):
 
 def progress_key(attempt: Attempt, benchmark: Benchmark) -> tuple[str, str]:
     """The metadata key that holds progress in this log, and its unit."""
-    first = next((moment.metadata for moment in attempt.timeline if moment.key == "eval_accuracy"), {})
+    first: Metadata = next(
+        (moment.metadata for moment in attempt.timeline if moment.key == "eval_accuracy"), {}
+    )
     if benchmark.progress_key is None:
         return next(
             ((key, unit) for key, unit in _UNITS.items() if key in first), ("samples_count", "samples")
@@ -68,6 +72,20 @@ def first_crossing(evaluations: list[Evaluation], benchmark: Benchmark) -> Evalu
         ):
             return evaluation
     return None
+
+
+def lost_evaluation(attempt: Attempt, evaluations: list[Evaluation], key: str) -> list[Doubt]:
+    """An evaluation that began and left no trace of a result. Several are a logging habit, not a loss."""
+    marks = [moment for moment in attempt.timeline if moment.key in ("eval_start", "eval_accuracy")]
+    evaluated = {evaluation.progress for evaluation in evaluations}
+    lost = [
+        Doubt(mark.line, None)
+        for mark, following in pairwise(marks[1:])
+        if mark.key == following.key == "eval_start"
+        and progress_of(mark, key) not in (None, progress_of(following, key))
+        and progress_of(mark, key) not in evaluated
+    ]
+    return lost if len(lost) == 1 else []
 
 
 def doubt_about(crossing: Evaluation | None, attempt: Attempt, benchmark: Benchmark) -> Doubt | None:

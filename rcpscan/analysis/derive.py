@@ -36,8 +36,7 @@ def derive(results: Results) -> None:
         ].append(group)
     results.series = find_series(groups, timings)
     results.decisions = []
-    for key in sorted(rivals, key=str):
-        members = rivals[key]
+    for _, members in sorted(rivals.items(), key=lambda item: str(item[0])):
         if results.is_round:
             rank(members, timings)
             members.sort(key=lambda group: (group.rank is None, group.rank or 0))
@@ -92,6 +91,9 @@ def _gaps(results: Results, used_counts: set[str]) -> list[Finding]:
             note("price-missing", f"No price, so no cost or recommendation, for {listed(unpriced)}.")
     for group in groups:
         if group.withheld_because and group.minutes:
-            message = f"Means are over converged runs only; ratios and a recommendation are withheld: {group.withheld_because}."
+            message = (
+                "Means are over converged runs only; ratios and a recommendation are withheld: "
+                f"{group.withheld_because}."
+            )
             note("withheld", message, group=group.id)
     return findings

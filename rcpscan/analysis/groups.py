@@ -82,7 +82,7 @@ def summarise(members: list[Measured], **identity: Any) -> tuple[Group, list[Fin
     return group, findings
 
 
-def _spread(name: str, values: Iterable[Number | None]) -> dict[str, Number | None]:
+def _spread(name: str, values: Iterable[Number | None]) -> dict[str, Any]:
     known = [value for value in values if value is not None]
     if not known:
         return {}

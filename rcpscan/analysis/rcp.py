@@ -68,7 +68,7 @@ def run_test(
     batch_size: int | None,
     points: list[Point],
     benchmark: Benchmark,
-    table: str,
+    table: str | None,
     rules: Rules,
 ) -> tuple[Verdict | None, RcpTest]:
     """`values` is each run's progress at convergence, None for a run that did not converge."""

@@ -12,7 +12,7 @@ from rcpscan.text import counted, listed
 
 FEWEST_RUNS = 3
 SHARE_ALPHA = 0.05
-_RUN_COUNTS = (*range(FEWEST_RUNS, 20), *range(20, 100, 5), *range(100, 1001, 100))
+_RUN_COUNTS: tuple[int, ...] = (*range(FEWEST_RUNS, 20), *range(20, 100, 5), *range(100, 1001, 100))
 _NOTABLE_SHARE = 0.25
 
 METRICS: dict[str, Callable[[Run], float | None]] = {

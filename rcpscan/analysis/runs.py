@@ -43,6 +43,7 @@ def measure(
     facts = attempt.header.facts
     key, unit = crossings.progress_key(attempt, official)
     evaluations = crossings.evaluations_of(attempt, official, key)
+    attempt.doubts = attempt.doubts or crossings.lost_evaluation(attempt, evaluations, key)
     crossing = crossings.first_crossing(evaluations, judged)
     reached = evaluations[: evaluations.index(crossing) + 1] if crossing else evaluations
     run = Run(
@@ -73,8 +74,13 @@ def measure(
         _trail(attempt, evaluations),
     )
     if doubt := crossings.doubt_about(crossing, attempt, judged):
-        run.no_figure_because = f"line {doubt.line} is unreadable and could have been the crossing"
-        _note(measured, "crossing-in-doubt", "No figure: this line could have been the crossing.", doubt.line)
+        run.no_figure_because = f"an evaluation lost at line {doubt.line} could have been the crossing"
+        _note(
+            measured,
+            "crossing-in-doubt",
+            "No figure: an evaluation lost here could have been the crossing.",
+            doubt.line,
+        )
     elif crossing is None:
         _explain_miss(measured, judged, evaluations)
     else:
@@ -115,7 +121,8 @@ def _time(
             attempt, other.time_ms if other and is_known else None
         )
 
-    moments = [moment for moment in attempt.timeline if moment.line <= crossing.line]
+    results = [index for index, moment in enumerate(attempt.timeline) if moment.key == "eval_accuracy"]
+    moments = attempt.timeline[: results[len(reached) - 1] + 1]
     first_block_ms = next((moment.time_ms for moment in moments if moment.key == "block_start"), None)
     for line, lost in phases.find_stalls(reached, first_block_ms):
         message = (

@@ -49,7 +49,10 @@ def score(
         message = f"Too few runs: {distinct}, where the rules require {benchmark.runs_required}."
         findings.append(Finding(code="too-few-runs", message=message))
     if not kept:
-        message = f"No score: {len(finished)} of {counted(total, 'run')} finished, and {dropped} must go at each end."
+        message = (
+            f"No score: {len(finished)} of {counted(total, 'run')} finished, and {dropped} must go at each "
+            "end."
+        )
         return [], [*findings, Finding(code="no-score", message=message)]
     if distinct < total:
         message = (

@@ -35,7 +35,7 @@ def find_series(groups: list[Group], timings: Mapping[str, Timing]) -> list[Seri
             if not by_gpus or len({group.gpus for group in members}) < 2:
                 continue
         else:
-            _label(members, name_hardware=any(other != key and other[0] == key[0] for other in alike))
+            _label(members, name_hardware=any(other[0] == key[0] and other[1] != key[1] for other in alike))
         baseline = members[0]
         for group in members:
             to_baseline = step_between(baseline, group, timings)
@@ -96,7 +96,8 @@ def step_between(start: Group, end: Group, timings: Mapping[str, Timing]) -> Ste
 
 def _series_key(group: Group) -> tuple[str, ...]:
     if not group.is_result:
-        return group.benchmark, group.hardware
+        # A run that lost its batch size has no place on any axis.
+        return group.benchmark, group.hardware, "" if group.batch_size else group.id
     parts = (group.round, group.benchmark, group.org, group.division, group.availability, group.accelerator)
     return tuple(
         str(part).casefold() for part in (*parts, group.accelerators_per_node, group.cpu, group.framework)

@@ -55,13 +55,15 @@ def _judge_group(
             points = reference_points(custom.lists_for(group.benchmark), benchmark.runs_dropped, rules)
         else:
             points = official_points(round_name, group.benchmark, rules)
-        name = custom.name if custom else f"v{round_name}" if round_name else "none"
+        name = custom.name if custom else f"v{round_name}" if round_name else None
         return run_test(values, group.batch_size, points, benchmark, name, rules)
 
     newest = rounds[-1] if rounds else ""
     group.rcp_verdict, group.rcp = verdict, outcome = test(newest, Rules())
+    assumed = "the source names no round, and this is the newest that fits; --round sets another"
+    outcome.table_origin = "given with --table" if custom else group.round_origin or assumed
     if any(test(name, Rules())[0] != verdict for name in rounds[:-1]):
-        group.rcp_verdict, group.rcp = None, RcpTest(table="none", reason="the verdict depends on the round")
+        group.rcp_verdict, group.rcp = None, RcpTest(reason="the verdict depends on the round")
         return [
             (
                 "rcp-round",
@@ -85,7 +87,10 @@ def _judge_group(
         notes.append(("rcp-written-rules", message))
     published, recomputed = group.scaling_factor, outcome.norm_factor
     if verdict == "pass" and published and recomputed and abs(published - recomputed) > 1e-6:
-        message = f"The score uses the published scaling factor, {published:.6f}; this table gives {recomputed:.6f}."
+        message = (
+            f"The score uses the published scaling factor, {published:.6f}; this table gives "
+            f"{recomputed:.6f}."
+        )
         notes.append(("rcp-factor", message))
     return notes
 
@@ -97,7 +102,7 @@ def official_points(round_name: str, benchmark: str, rules: Rules) -> list[Point
 
 
 def table_used(group: Group, custom: RcpTable | None) -> dict[int, list[float]]:
-    table = custom or official_table(group.rcp.table.removeprefix("v") if group.rcp else "", group.benchmark)
+    table = custom or official_table(str(group.rcp and group.rcp.table).removeprefix("v"), group.benchmark)
     return table.lists_for(group.benchmark)
 
 

@@ -46,7 +46,7 @@ def main() -> None:
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
         tell("rcpscan: interrupted. Downloads so far are kept, and no output is half written.")
-        status = 130
+        os._exit(130)  # A plain exit would wait for the download threads.
     except RcpscanError as error:
         tell(f"rcpscan: {error}")
         status = error.exit_status

@@ -47,21 +47,17 @@ def command(
       rcpscan check baseline.json https://github.com/mlcommons/training/tree/master/recommendation/rcp_logs
     """
     from rcpscan.document.check import check_document
-    from rcpscan.model.results import dump
     from rcpscan.workflows.checking import check_sources, parse_tolerances
 
     tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
     with console.progress() as progress:
-        results, inputs = check_sources(
-            baseline, new, settings, tolerances, offline=offline, progress=progress
-        )
+        checked = check_sources(baseline, new, settings, tolerances, offline=offline, progress=progress)
+    results = checked.results
     if out:
-        from rcpscan.writers.folder import Destination, write_report
+        from rcpscan.workflows.reporting import write_check
+        from rcpscan.writers.folder import Destination
 
-        document, destination = check_document(results, detailed=True), Destination.of(out, None, paper)
-        console.show_written(
-            write_report(document, {"check.json": dump(results)}, "check", destination, inputs)
-        )
+        console.show_written(write_check(checked, Destination.of(out, None, paper)))
     console.show(output, results, results.groups, lambda: check_document(results, detailed=False))
     console.show_findings(
         [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"]

@@ -96,7 +96,8 @@ def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Call
 def show_findings(findings: "Sequence[Finding]") -> None:
     for finding in findings[:_MOST_FINDINGS]:
         tell(
-            f"{finding.severity}: {f'{finding.where}: ' if finding.where else ''}{finding.message} [{finding.code}]"
+            f"{finding.severity}: {f'{finding.where}: ' if finding.where else ''}{finding.message} "
+            f"[{finding.code}]"
         )
     if len(findings) > _MOST_FINDINGS:
         tell(f"{len(findings) - _MOST_FINDINGS:,} more findings; --format json and the report list them all.")

@@ -49,24 +49,19 @@ def command(
     """
     from rcpscan.document.rcp import rcp_document
     from rcpscan.document.rounds import rounds_used
-    from rcpscan.model.results import dump
     from rcpscan.workflows.rcp_testing import export_rcp_table, judge_source
-    from rcpscan.writers.folder import Destination, write_report
+    from rcpscan.workflows.reporting import write_rcp
+    from rcpscan.writers.folder import Destination
 
     with console.progress() as progress:
         outcome = judge_source(source, settings, table, offline=offline, progress=progress)
-    results, inputs = outcome.analysis.results, outcome.analysis.source.inputs
-    document = rcp_document(results, outcome.audits)
+    results = outcome.analysis.results
     if export:
         export_rcp_table(outcome.analysis, export)
         console.tell(f"Wrote the RCP table {export}.")
     if out:
-        console.show_written(
-            write_report(
-                document, {"results.json": dump(results)}, "rcp", Destination.of(out, None, paper), inputs
-            )
-        )
-    console.show(output, results, results.groups, lambda: document)
+        console.show_written(write_rcp(outcome, Destination.of(out, None, paper)))
+    console.show(output, results, results.groups, lambda: rcp_document(results, outcome.audits))
     if output in ("json", "csv"):
         console.tell(rounds_used(results.groups))
     console.show_findings(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Table, bullets, notes
 from rcpscan.document.charts import Axis, Chart, Rule, Trace, strips
+from rcpscan.document.findings import findings_blocks
 from rcpscan.document.notices import FOOTER, NOT_REVIEWED, NOT_VERIFIED, TRADEMARK, source_of
-from rcpscan.document.tables import findings_blocks
 from rcpscan.model.checks import CheckResults, GroupCheck
 from rcpscan.parsing.benchmarks import find_benchmark
 from rcpscan.text import counted, listed
@@ -40,7 +40,8 @@ def check_document(check: CheckResults, *, detailed: bool) -> Document:
         blocks += [Heading("Which runs changed?"), _runs(shown, named)]
     if len(shown) < len(check.groups):
         blocks += notes(
-            f"Not listed, for want of a counterpart: {unpaired['added']:,} new and {unpaired['gone']:,} gone. The JSON has them."
+            f"Not listed, for want of a counterpart: {unpaired['added']:,} new and {unpaired['gone']:,} "
+            "gone. The JSON has them."
         )
     if detailed:
         blocks += _charts(check, named)
@@ -152,7 +153,8 @@ def _charts(check: CheckResults, named: dict[int, str]) -> Iterator[Block]:
         yield Chart(
             f"{name}-before-and-after",
             f"Each run's {unit} to target: the baseline's runs, and below them the new ones.",
-            f"Strip chart of {unit} to target before and after, for {listed(named[id(group)] for group in groups)}.",
+            f"Strip chart of {unit} to target before and after, for "
+            f"{listed(named[id(group)] for group in groups)}.",
             Axis(f"{unit.capitalize()} to target", log=max(everything) > 20 * min(everything)),
             Axis(""),
             traces,
@@ -182,9 +184,10 @@ def _charts(check: CheckResults, named: dict[int, str]) -> Iterator[Block]:
 def _rule(check: CheckResults) -> str:
     limits = check.tolerances
     return (
-        f"Regressed: time, progress or steady time per sample is over {limits.tolerance * 100:g}% worse with one-sided "
-        f"p < {limits.alpha:g} (Welch's t on the log ratio), or runs or groups stopped converging or vanished. Ok: "
-        f"otherwise, if every 95% interval ends under {1 + limits.ok_under:g}×. Anything else is inconclusive."
+        f"Regressed: time, progress or steady time per sample is over {limits.tolerance * 100:g}% worse "
+        f"with one-sided p < {limits.alpha:g} (Welch's t on the log ratio), or runs or groups stopped "
+        f"converging or vanished. Ok: otherwise, if every 95% interval ends under {1 + limits.ok_under:g}×. "
+        "Anything else is inconclusive."
     )
 
 
@@ -193,10 +196,11 @@ def _footnotes(check: CheckResults) -> list[str]:
     titles = listed(dict.fromkeys(find_benchmark(group.benchmark).title for group in check.groups), 20)
     across = (
         "These results are from different versions. They may be compared in public only where MLCommons' "
-        f"compatibility table marks the benchmark compatible across those versions; check it first. {NOT_REVIEWED}"
+        "compatibility table marks the benchmark compatible across those versions; check it first. "
+        f"{NOT_REVIEWED}"
     )
     return [
         across if check.rounds[0] != check.rounds[1] else "",
-        f"Unverified MLPerf® Training {rounds or '(version not stated)'} {titles}. Ratios are derived from the logged "
-        f"times to target, and are not official metrics. {NOT_VERIFIED} {TRADEMARK}",
+        f"Unverified MLPerf® Training {rounds or '(version not stated)'} {titles}. Ratios are derived from "
+        f"the logged times to target, and are not official metrics. {NOT_VERIFIED} {TRADEMARK}",
     ]

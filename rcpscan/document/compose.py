@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rcpscan.document import rounds, scaling, sentences, tables
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes
 from rcpscan.document.choice import choices_of
+from rcpscan.document.findings import findings_blocks
 from rcpscan.document.notices import FOOTER, footnotes, source_of, suite_of
 from rcpscan.model.base import Record
 from rcpscan.model.results import Results
@@ -29,7 +30,7 @@ def report_document(results: Results) -> Document:
         Heading("Where is the data from, and what can it not show?"),
         Paragraph(_provenance(results)),
         *(rounds.provenance_blocks(results) if results.is_round else scaling.provenance_blocks(choices)),
-        *(tables.findings_blocks(results.findings) or [Paragraph("Reading the input gave no findings.")]),
+        *(findings_blocks(results.findings) or [Paragraph("Reading the input gave no findings.")]),
         Heading("Method"),
         *bullets(*kind.METHOD),
         Heading("Appendix: runs and hashes"),
@@ -71,16 +72,18 @@ def _provenance(results: Results) -> str:
     filters = [f"{name} {listed(values)}" for name, values in results.settings.filters.items()]
     return (
         f"Source: {source_of(results.source)}. {counted(len(results.files), 'file')} gave "
-        f"{counted(len(results.runs), 'run')}{f', narrowed to {listed(filters)}' if filters else ''}, analysed by "
-        f"{results.generator}. The logs show time to one quality target on the systems named. They cannot show "
-        "queueing, failures, storage or network charges, or how another model or data set would scale."
+        f"{counted(len(results.runs), 'run')}{f', narrowed to {listed(filters)}' if filters else ''}, "
+        f"analysed by {results.generator}. The logs show time to one quality target on the systems named. "
+        "They cannot show queueing, failures, storage or network charges, or how another model or data set "
+        "would scale."
     )
 
 
 def _appendix(results: Results) -> Iterator[Block]:
     yield Paragraph(
-        "In the report's folder, tables/runs.csv has every run and logs.sha256 every input's hash. The command "
-        "“rcpscan verify” on that folder rehashes the report and the logs, and recomputes each figure."
+        "In the report's folder, tables/runs.csv has every run and logs.sha256 every input's hash. The "
+        "command “rcpscan verify” on that folder rehashes the report and the logs, and recomputes each "
+        "figure."
     )
     if len(results.runs) <= _MOST_RUNS_LISTED:
         yield tables.runs_table(results, hashes=True)

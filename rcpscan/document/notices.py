@@ -12,15 +12,15 @@ NOT_REVIEWED = (
     "workload implementations that are inconsistent with the MLPerf specification for verified results."
 )
 TRADEMARK = (
-    "The MLPerf name and logo are registered and unregistered trademarks of MLCommons Association in the United "
-    "States and other countries. All rights reserved. Unauthorized use strictly prohibited. See www.mlcommons.org "
-    "for more information."
+    "The MLPerf name and logo are registered and unregistered trademarks of MLCommons Association in the "
+    "United States and other countries. All rights reserved. Unauthorized use strictly prohibited. See "
+    "www.mlcommons.org for more information."
 )
 
 FOOTER = f"Unverified. {NOT_VERIFIED}"
 DERIVED = (
-    "GPU-minutes (GPU count × minutes), speedup, efficiency and cost (GPU-hours × the stated price) are derived "
-    "metrics, calculated from the logged times; they are unverified and not official."
+    "GPU-minutes (GPU count × minutes), speedup, efficiency and cost (GPU-hours × the stated price) are "
+    "derived metrics, calculated from the logged times; they are unverified and not official."
 )
 
 

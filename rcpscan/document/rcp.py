@@ -8,18 +8,19 @@ from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Ta
 from rcpscan.document.charts import Axis, Chart, Trace
 from rcpscan.document.choice import Choice, choices_of
 from rcpscan.document.compose import framed
+from rcpscan.document.findings import findings_blocks
 from rcpscan.document.notices import benchmark_title, footnotes
 from rcpscan.document.rounds import rounds_used
-from rcpscan.document.tables import findings_blocks
 from rcpscan.model.groups import Audit
 from rcpscan.model.results import Results
 from rcpscan.text import counted, listed
 
 _EXPLAINED = (
-    "The test guards against converging too fast. A group passes if its mean progress to the target, without the "
-    "fastest and slowest run, is at or above a bound set by the reference runs; needing more never fails. The margin "
-    "is the mean less the bound. A pass under the reference mean has its score multiplied by the norm factor. "
-    "Missing means that the table has no point that could pass this batch size."
+    "The test guards against converging too fast. A group passes if its mean progress to the target, "
+    "without the fastest and slowest run, is at or above a bound set by the reference runs; needing more "
+    "never fails. The margin is the mean less the bound. A pass under the reference mean has its score "
+    "multiplied by the norm factor. Missing means that the table has no point that could pass this batch "
+    "size."
 )
 
 
@@ -117,6 +118,7 @@ def _audit_table(results: Results, audits: list[Audit]) -> Table:
     ]
     return Table(
         "Audit",
-        "First crossings beside the table's lists. They should be equal only if these are its reference logs.",
+        "First crossings beside the table's lists. They should be equal only if these are its reference "
+        "logs.",
         rows,
     )

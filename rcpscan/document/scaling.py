@@ -8,20 +8,20 @@ from rcpscan.document import sentences, tables
 from rcpscan.document.blocks import Block, Heading, PageBreak, Paragraph, bullets, notes
 from rcpscan.document.choice import Choice
 from rcpscan.document.notices import benchmark_title, footnotes
-from rcpscan.document.rounds import scores_table
+from rcpscan.document.round_tables import scores_table
 from rcpscan.model.results import Results
 from rcpscan.text import counted, listed
 
 METHOD = (
-    "Time to target runs from run_start to the first finite evaluation that meets the target; progress is that "
-    "evaluation's. Runs are grouped by the benchmark, platform and global batch size that they log.",
-    "CV is the sample standard deviation over the mean. Intervals of means are 95% t intervals. Speedup is a ratio "
-    "of means, and its interval is Welch's t on the logarithm of that ratio. Efficiency is speedup over the growth "
-    "in GPUs.",
-    "P90 is the predictive bound mean + t(0.9, n − 1) × deviation × √(1 + 1/n). The choice is the cheapest size "
-    "whose P90 fits the deadline. Both assume independent runs whose times are roughly normal.",
-    "Start-up runs from run_start to the first block_start. Warm-up is what the first block takes beyond the later "
-    "blocks' time per sample. Evaluation runs from each eval_start to its result.",
+    "Time to target runs from run_start to the first finite evaluation that meets the target; progress is "
+    "that evaluation's. Runs are grouped by the benchmark, platform and global batch size that they log.",
+    "CV is the sample standard deviation over the mean. Intervals of means are 95% t intervals. Speedup is "
+    "a ratio of means, and its interval is Welch's t on the logarithm of that ratio. Efficiency is speedup "
+    "over the growth in GPUs.",
+    "P90 is the predictive bound mean + t(0.9, n − 1) × deviation × √(1 + 1/n). The choice is the cheapest "
+    "size whose P90 fits the deadline. Both assume independent runs whose times are roughly normal.",
+    "Start-up runs from run_start to the first block_start. Warm-up is what the first block takes beyond "
+    "the later blocks' time per sample. Evaluation runs from each eval_start to its result.",
 )
 
 
@@ -111,8 +111,8 @@ def _certainty(choice: Choice, *, explain: bool = True) -> Iterator[Block]:
     spreads = list(tables.spread_tables(choice))
     if spreads and explain:
         yield Paragraph(
-            "Runs of one size differ by their seed. The intervals say how well the mean is known from these runs; "
-            "a single future run varies more, which is why the choice rests on the P90 time."
+            "Runs of one size differ by their seed. The intervals say how well the mean is known from "
+            "these runs; a single future run varies more, which is why the choice rests on the P90 time."
         )
     yield from spreads
     if single := [group.label for group in choice.groups if group.converged == 1]:
@@ -141,8 +141,8 @@ def _sensitivity(choice: Choice) -> Iterator[Block]:
         yield tables.scenarios_table(choice)
     if any(scenario.target is None for scenario in scenarios):
         yield from notes(
-            "Submissions skip the early evaluations that these logs contain. The estimate subtracts the logged "
-            "time of those evaluations from each run; no such run was made."
+            "Submissions skip the early evaluations that these logs contain. The estimate subtracts the "
+            "logged time of those evaluations from each run; no such run was made."
         )
     if choice.decision.bands:
         yield tables.bands_table(choice)

@@ -47,7 +47,8 @@ def trade_off(choice: Choice) -> Iterator[Chart]:
         )
         traces.append(Trace("bars", *ends, label="P90 time"))
     described = (
-        f"{each.label} at {n.minutes(each.minutes).text} minutes and {n.amount(each.gpu_minutes_mean).text} GPU-minutes"
+        f"{each.label} at {n.minutes(each.minutes).text} minutes and {n.amount(each.gpu_minutes_mean).text} "
+        "GPU-minutes"
         for each in groups
     )
     yield Chart(
@@ -79,7 +80,8 @@ def speedup(choice: Choice) -> Iterator[Chart]:
         yield Chart(
             f"{choice.prefix}speedup{f'-{number + 1}' if number else ''}",
             f"Speedup over {groups[0].label}, against the ideal of time falling in step with the GPU count.",
-            f"Line chart: {groups[-1].label} are {n.times(groups[-1].speedup).text} as fast, where {gpus[-1] / gpus[0]:g}× would be ideal.",
+            f"Line chart: {groups[-1].label} are {n.times(groups[-1].speedup).text} as fast, where "
+            f"{gpus[-1] / gpus[0]:g}× would be ideal.",
             Axis("GPUs", ticks={count: f"{count:,.0f}" for count in gpus}, log=gpus[-1] > 16 * gpus[0]),
             Axis("Speedup", log=gpus[-1] > 16 * gpus[0], from_zero=True),
             [Trace("guide", gpus, [count / gpus[0] for count in gpus], label="Ideal"), measured],
@@ -142,7 +144,8 @@ def finished(choice: Choice) -> Iterator[Chart]:
     yield Chart(
         f"{choice.prefix}finished",
         "The share of each size's runs that had reached the target by a given time.",
-        f"Step chart of the share of runs finished over time, for {listed(str(trace.label) for trace in traces)}.",
+        "Step chart of the share of runs finished over time, for "
+        f"{listed(str(trace.label) for trace in traces)}.",
         Axis("Minutes since run_start"),
         Axis(
             "Runs finished",
@@ -166,7 +169,8 @@ def causes(choice: Choice) -> Iterator[Chart]:
         yield Chart(
             f"{choice.prefix}causes",
             f"Mean {unit} up to the crossing, by cause.",
-            f"Stacked bars of {unit} in {listed(stacks).lower()}, for {listed(group.label for group in groups)}.",
+            f"Stacked bars of {unit} in {listed(stacks).lower()}, for "
+            f"{listed(group.label for group in groups)}.",
             Axis(f"Mean {unit}", from_zero=True),
             Axis(""),
             rows=[group.label for group in groups],
@@ -196,8 +200,10 @@ def convergence(choice: Choice) -> Iterator[Chart]:
     if curves and targets:
         yield Chart(
             f"{choice.prefix}convergence",
-            "Quality as training goes on, one line a run. Marks show each run's first crossing of the target.",
-            f"Line chart of {targets[0].metric} against {choice.unit} for {len(curves)} runs, with the target {targets[0]}.",
+            "Quality as training goes on, one line a run. Marks show each run's first crossing of the "
+            "target.",
+            f"Line chart of {targets[0].metric} against {choice.unit} for {len(curves)} runs, with the "
+            f"target {targets[0]}.",
             Axis(f"{choice.unit.capitalize()} trained", from_zero=True),
             Axis(targets[0].metric[0].upper() + targets[0].metric[1:]),
             curves + crossings,

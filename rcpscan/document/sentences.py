@@ -45,8 +45,14 @@ def _series_finding(choice: Choice, series: Series) -> str:
         withheld = start if start.withheld_because else end
         if step.samples_ratio:
             needs = f"{n.times(step.samples_ratio).text} the {start.progress_unit}"
-            return f"{going}, {title} needs {needs} to reach {start.target}; there is no speedup, as {withheld.withheld_because}.{axis}"
-        return f"No speedup is given for {title} from {span_words(start, end)}: at {withheld.label}, {withheld.withheld_because}.{axis}"
+            return (
+                f"{going}, {title} needs {needs} to reach {start.target}; there is no speedup, as "
+                f"{withheld.withheld_because}.{axis}"
+            )
+        return (
+            f"No speedup is given for {title} from {span_words(start, end)}: at {withheld.label}, "
+            f"{withheld.withheld_because}.{axis}"
+        )
     return f"{going}, {title} reaches its target ({start.target}) {_speed(step)}{_resource(step)}.{axis}"
 
 
@@ -98,7 +104,10 @@ def _expense(group: Group, settings: Settings) -> str:
 def _named(group: Group) -> str:
     if not group.is_result:
         return group.label
-    return f"{group.label} ({group.gpus or 'unknown'} × {group.hardware}, {group.availability or 'availability unknown'})"
+    return (
+        f"{group.label} ({group.gpus or 'unknown'} × {group.hardware}, "
+        f"{group.availability or 'availability unknown'})"
+    )
 
 
 def _no_basis(choice: Choice) -> str:
@@ -133,18 +142,24 @@ def _against_deadline(choice: Choice) -> str:
     if decision.recommended:
         group = choice.by_id[decision.recommended]
         return (
-            f"Choose {_named(group)}: it is the cheapest that fits {deadline}, at {_expense(group, choice.settings)}. "
-            f"Its P90 time is {n.minutes(group.minutes_p90).text} minutes, and {group.met_deadline} of "
-            f"{group.runs} runs met the deadline."
+            f"Choose {_named(group)}: it is the cheapest that fits {deadline}, at "
+            f"{_expense(group, choice.settings)}. Its P90 time is {n.minutes(group.minutes_p90).text} "
+            f"minutes, and {group.met_deadline} of {group.runs} runs met the deadline."
         )
     if fitting := [group.label for group in choice.groups if group.fits_deadline]:
         why = "None of them can be chosen on cost." if decision.basis else _no_basis(choice)
         return f"With {deadline}, the P90 time fits for {listed(fitting, 3)}. {why}"
     bounded = [group for group in choice.groups if group.minutes_p90]
     if not bounded:
-        return f"Nothing can be recommended for {deadline}: a P90 time needs two or more timed runs, and no miss."
+        return (
+            f"Nothing can be recommended for {deadline}: a P90 time needs two or more timed runs, and no "
+            "miss."
+        )
     nearest = min(bounded, key=lambda group: group.minutes_p90 or 0)
-    return f"Nothing fits {deadline}: the shortest P90 time is {n.minutes(nearest.minutes_p90).text} minutes, on {nearest.label}."
+    return (
+        f"Nothing fits {deadline}: the shortest P90 time is {n.minutes(nearest.minutes_p90).text} minutes, "
+        f"on {nearest.label}."
+    )
 
 
 def price_basis(settings: Settings) -> str | None:
@@ -187,8 +202,10 @@ def caveats(choice: Choice) -> list[str | None]:
         if differing
         else None,
         f"GPU counts come from {listed(origins)}, not from the logs." if origins else None,
-        "The runs were re-analysed from their logs, not reproduced, and say nothing of other models or systems.",
-        f"Evaluations lie {apart} {choice.unit} apart, {of_mean} of the mean: no crossing is known more finely."
+        "The runs were re-analysed from their logs, not reproduced, and say nothing of other models or "
+        "systems.",
+        f"Evaluations lie {apart} {choice.unit} apart, {of_mean} of the mean: no crossing is known more "
+        "finely."
         if shares
         else None,
     ]
@@ -205,10 +222,11 @@ def split_words(choice: Choice, series: Series) -> str | None:
 
     text = (
         f"From {span_words(choice.by_id[step.start], choice.by_id[step.end])}, the GPU-minutes ratio is "
-        f"{step.gpu_minutes_ratio:.3f} = {split.samples:.3f} × {split.throughput:.3f} × {split.overhead:.3f}. "
-        f"The model needs {factor(split.samples, 'more', 'fewer')} {unit} to reach the target; in steady training "
-        f"each takes {factor(split.throughput, 'more', 'less')} GPU time; and start-up, warm-up and evaluation "
-        f"make the total {factor(split.overhead, 'larger', 'smaller')} in proportion to that training."
+        f"{step.gpu_minutes_ratio:.3f} = {split.samples:.3f} × {split.throughput:.3f} × "
+        f"{split.overhead:.3f}. The model needs {factor(split.samples, 'more', 'fewer')} {unit} to reach "
+        f"the target; in steady training each takes {factor(split.throughput, 'more', 'less')} GPU time; "
+        f"and start-up, warm-up and evaluation make the total {factor(split.overhead, 'larger', 'smaller')} "
+        "in proportion to that training."
     )
     if step.efficiency:
         text += (
@@ -223,8 +241,8 @@ def flips(choice: Choice) -> str:
     if not choice.settings.deadline_minutes:
         return "With a deadline (--deadline), the report also names the choice in each case."
     changed = [
-        f"{'without early evaluations' if each.target is None else f'at a target of {each.target:.10g}'} it is "
-        f"{choice.label(each.recommended)}"
+        f"{'without early evaluations' if each.target is None else f'at a target of {each.target:.10g}'} it "
+        f"is {choice.label(each.recommended)}"
         for each in decision.scenarios
         if each.recommended != decision.recommended
     ]

@@ -6,13 +6,11 @@ from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Priced, Row, Table, notes
 from rcpscan.document.choice import Choice, price_name
 from rcpscan.document.sentences import span_words
-from rcpscan.model.base import Finding
 from rcpscan.model.groups import Group
 from rcpscan.model.results import Results
 
 _BILLED = "GPU-hours billed"
 _EXTRA = "Extra GPU-hours per hour saved"
-_MOST_FINDINGS = 500
 PHASES = {
     "Start-up": "startup_minutes",
     "Warm-up": "warmup_minutes",
@@ -226,15 +224,6 @@ def runs_table(results: Results, *, hashes: bool) -> Table:
         for run in results.runs
     ]
     return Table("Runs", "Each run's first crossing of the target (unverified).", rows)
-
-
-def findings_blocks(findings: list[Finding]) -> list[Block]:
-    rows: list[Row] = [
-        {"Severity": finding.severity, "Where": finding.where, "Finding": finding.message}
-        for finding in findings[:_MOST_FINDINGS]
-    ]
-    more = f"results.json lists {len(findings) - len(rows):,} more." if len(findings) > len(rows) else None
-    return [Table("Notes", "Findings about the input.", rows), *notes(more)] if rows else []
 
 
 def calculator(results: Results) -> tuple[dict[str, float | None], Table | None]:

@@ -11,7 +11,8 @@ Verdict = Literal["pass", "fail", "missing"]
 class RcpTest(Record):
     """A group held against a reference convergence table, in the group's progress unit."""
 
-    table: str
+    table: str | None = None
+    table_origin: str | None = None
     reason: str
     mean: float | None = None
     reference_batch_size: int | None = None

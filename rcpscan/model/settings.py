@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from rcpscan.errors import InputError
 from rcpscan.model.base import Positive, Record
 
 GpuCount = Annotated[int, Field(gt=0, lt=10**9)]
@@ -34,4 +35,8 @@ class Settings(Record):
         if other.price or other.prices:
             # The old price's date and source do not describe the new price.
             kept |= {"price": None, "prices": {}, "price_date": None, "price_source": None}
+        elif (self.price or self.prices) and self.currency and other.currency not in (None, self.currency):
+            raise InputError(
+                f"--currency: the recorded prices are in {self.currency}. Give a --price as well."
+            )
         return Settings(**kept | changes)

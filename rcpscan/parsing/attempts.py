@@ -150,12 +150,16 @@ class _Reader:
         return self.attempts, self.findings
 
     def _value(self, adapter: TypeAdapter[Any], line: int, event: Event) -> Any:
-        value = event.get("value")
+        key, value = event["key"], event.get("value")
         try:
             return adapter.validate_python([] if isinstance(value, bool) else value)
         except ValidationError as error:
-            self.take_damaged(line, Damaged(event["key"], f"its value: {error.errors()[0]['msg']}"))
-            return None
+            problem = f"its value: {error.errors()[0]['msg']}"
+        if key in ("eval_accuracy", "global_batch_size"):
+            self.take_damaged(line, Damaged(key, problem))
+        else:
+            self._report("unusable-value", line, f"The {key} event is not used ({problem}).")
+        return None
 
     def _hyperparameter(self, key: str, value: object) -> None:
         # Free text is left out: it is where paths, names and tokens would reach a report.
@@ -201,7 +205,10 @@ class _Reader:
             self._next_attempt()
         self._settle()
         self.current.start = moment
-        self.current.timeline = []  # A sanity evaluation before the clock starts is no crossing.
+        # A sanity evaluation before the clock starts is no crossing.
+        self.current.timeline = [
+            each for each in self.current.timeline if (each.time_ms or 0) >= (moment.time_ms or math.inf)
+        ]
         self.current.doubts = []
 
     def _evaluated(self) -> bool:

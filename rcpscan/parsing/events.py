@@ -160,7 +160,7 @@ def _salvage(text: bytes) -> Event | Damaged | None:
         return _EVENT.validate_json(text)
     except ValidationError as error:
         problem = error.errors()[0]["msg"].partition(" at line")[0]
-    if text.strip() and not text.lstrip().startswith((b"{", b"[")) and b'":' not in text:
+    if text != b" " and not text.lstrip().startswith((b"{", b"[")) and b'":' not in text:
         return None
     source = text.decode(errors="replace").lstrip()
     try:

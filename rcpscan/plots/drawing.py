@@ -119,7 +119,7 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
             "marker": "_" if len(trace.x) == 1 else "",
         },
     }
-    look = {"color": colour} | looks[trace.kind]
+    look: dict[str, Any] = {"color": colour} | looks[trace.kind]
     (line,) = axes.plot(trace.x, trace.y, **look)
     for draw_lines, at, intervals in (
         (axes.hlines, trace.y, trace.x_intervals),

@@ -118,6 +118,9 @@ def _dates(column: pl.Series, date_format: str | None) -> pl.Series:
             readings.append(ticks)
         else:
             furthest = max(furthest, failed[0])
+    is_number = column.cast(pl.Float64, strict=False).is_not_null()
+    if not readings and is_number[0]:
+        furthest = (column.is_not_null() & ~is_number).arg_max() or 0
     advice = "give the order with --date-format, such as %d/%m/%Y"
     if not readings:
         raise UnreadableTime(

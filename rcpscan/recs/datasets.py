@@ -78,6 +78,9 @@ def demo_events() -> str:
             for pull, peak in zip(appeal, peaks, strict=True)
         )
         for item in chance.choices(range(items), cum_weights=list(accumulate(weights)), k=100):
-            row = f"{chance.randrange(900)},{item},{1_767_225_600 + day * 86_400 + chance.randrange(86_400)},{int(chance.random() < 0.6)}"
+            row = (
+                f"{chance.randrange(900)},{item},{1_767_225_600 + day * 86_400 + chance.randrange(86_400)},"
+                f"{int(chance.random() < 0.6)}"
+            )
             lines += [row] * (2 if chance.random() < 0.01 else 1)
     return "\n".join(lines) + "\n"

@@ -155,12 +155,13 @@ def _parquet(path: Path, names: Names, required: list[str], advice: str) -> pl.D
             )
     if not set(required) <= set(rows.columns):
         raise InputError(
-            f"{path}: lacks a column for {', '.join(name for name in required if name not in rows.columns)}. {advice}"
+            f"{path}: lacks a column for "
+            f"{', '.join(name for name in required if name not in rows.columns)}. {advice}"
         )
     return rows.with_columns(line=pl.int_range(pl.len()) + 1)
 
 
-def _require(path: Path, rows: pl.DataFrame, columns: list[str]) -> None:
+def _require(path: Path, rows: pl.DataFrame, columns: Collection[str]) -> None:
     for name in columns:
         if rows[name].has_nulls():
             _refuse(path, rows, pl.col(name).is_null(), f"the {name} is empty. Fill it in, or remove the row")

@@ -92,7 +92,8 @@ def splitters(
         ]
     if catalogue is not None and not protocol.region and catalogue["region"].drop_nulls().len():
         raise InputError(
-            f"{protocol.catalogue}: has regions. Choose one with --region NAME, or ignore them with --region any."
+            f"{protocol.catalogue}: has regions. Choose one with --region NAME, or ignore them with "
+            "--region any."
         )
     region = None if (protocol.region or "any").lower() == "any" else protocol.region
     cuts = dict(_cut(str(text), events, clock) for text in protocol.cuts or _DEFAULT_CUTS)
@@ -133,8 +134,8 @@ def _from_file(scores: Scores, clock: Clock) -> Method:
     def score(split: Split, _: pl.DataFrame) -> pl.DataFrame:
         if split.cut is not None and scores.trained_until > split.cut:
             raise InputError(
-                f"The scores {scores.name} were trained on data until {clock.show(scores.trained_until)}, after the "
-                f"cut at {clock.show(split.cut)}. Choose a later --cut, or retrain the model."
+                f"The scores {scores.name} were trained on data until {clock.show(scores.trained_until)}, "
+                f"after the cut at {clock.show(split.cut)}. Choose a later --cut, or retrain the model."
             )
         return scores.rows
 

@@ -7,19 +7,25 @@ from statistics import fmean
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Cell, Document, Heading, Paragraph, Row, Table, bullets, notes
 from rcpscan.document.charts import Axis, Chart, Trace
-from rcpscan.document.tables import findings_blocks
+from rcpscan.document.findings import findings_blocks
 from rcpscan.recs.model import Comparison, Metrics, RecsResults, Result
 from rcpscan.text import counted, listed
 
 _FOOTER = "Offline evaluation. It does not measure how users would respond."
 _MOST_CHARTED = 21
 _PROTOCOLS = {
-    "time": "Every method sees only events before the cut; one exactly at the cut is in the future. Cuts in percent "
-    "divide the time range, not the rows. The cuts share users, so they are never pooled.",
-    "last": "Each user's last event is held out; of events tied for last, the first in the file. No method sees that "
-    "user's later events, but it does see other users', which time cuts rule out.",
-    "random": "One random event of each user is held out, so methods train on what users did afterwards. This is a "
-    "leaking control: none of its figures shows quality.",
+    "time": (
+        "Every method sees only events before the cut; one exactly at the cut is in the future. Cuts in "
+        "percent divide the time range, not the rows. The cuts share users, so they are never pooled."
+    ),
+    "last": (
+        "Each user's last event is held out; of events tied for last, the first in the file. No method "
+        "sees that user's later events, but it does see other users', which time cuts rule out."
+    ),
+    "random": (
+        "One random event of each user is held out, so methods train on what users did afterwards. This is "
+        "a leaking control: none of its figures shows quality."
+    ),
 }
 
 
@@ -37,7 +43,8 @@ def recs_document(results: RecsResults, *, detailed: bool) -> Document:
         blocks += [
             Heading("Leaking controls"),
             Paragraph(
-                "These saw what was not yet known. They show how far a leak inflates a figure, and win nothing."
+                "These saw what was not yet known. They show how far a leak inflates a figure, and win "
+                "nothing."
             ),
             _quality(leaking, results.k, "Leaking controls"),
         ]
@@ -58,7 +65,10 @@ def recs_document(results: RecsResults, *, detailed: bool) -> Document:
         hashes: list[Row] = [{"File": file.path, "SHA-256": file.sha256} for file in results.files]
         blocks += [*findings_blocks(results.findings), Table("Inputs", "The inputs.", hashes)]
     blocks += notes(_method(results))
-    subtitle = f"{results.source}: {counted(results.events, 'event')}, {counted(results.users, 'user')}, {counted(results.items, 'item')}."
+    subtitle = (
+        f"{results.source}: {counted(results.events, 'event')}, {counted(results.users, 'user')}, "
+        f"{counted(results.items, 'item')}."
+    )
     datasets = {
         name: getattr(results, name) for name in ("results", "comparisons", "segments", "splits", "findings")
     }
@@ -85,7 +95,8 @@ def _lead(results: RecsResults) -> str:
         against = f", {'clearly' if is_clear else 'not clearly'} above {pairs[0].baseline}" if pairs else ""
         mean = " on average over its seeds" if len(rates[best[0]]) > 1 else ""
         sentences.append(
-            f"{where}, {listed(best)} {verb} Hit@{results.k}{' of' if len(rates) == 1 else ','} {top:.2%}{mean}{against}."
+            f"{where}, {listed(best)} {verb} Hit@{results.k}{' of' if len(rates) == 1 else ','} "
+            f"{top:.2%}{mean}{against}."
         )
     return (
         " ".join(sentences)
@@ -137,7 +148,8 @@ def _spreads(results: Sequence[Result]) -> list[Block]:
             hits[row.method, row.split].append(row.hits)
     return notes(
         *(
-            f"Over {counted(len(each), 'seed')}, {method} ({split}) has {min(each):,} to {max(each):,} hits, {fmean(each):,.1f} on average."
+            f"Over {counted(len(each), 'seed')}, {method} ({split}) has {min(each):,} to {max(each):,} "
+            f"hits, {fmean(each):,.1f} on average."
             for (method, split), each in hits.items()
         )
     )
@@ -191,11 +203,17 @@ def _remarks(results: RecsResults) -> Iterator[str]:
     yield f"The file has {counted(results.duplicate_rows, 'exact duplicate row')}{again}."
     for facts in results.splits:
         if facts.tied_users:
-            yield f"For {counted(facts.tied_users, 'user')}, several events tie for last. Another tie rule would give other hits."
+            yield (
+                f"For {counted(facts.tied_users, 'user')}, several events tie for last. Another tie rule "
+                "would give other hits."
+            )
         if facts.leaked_users is not None:
             yield f"For {facts.leaked_users:,} of {facts.users:,} users, later events leaked into training."
         for reason, count in facts.unavailable.items():
-            yield f"At {facts.split}, {reason}: {counted(count, 'item')}, such as {listed(facts.unavailable_examples[reason])}."
+            yield (
+                f"At {facts.split}, {reason}: {counted(count, 'item')}, such as "
+                f"{listed(facts.unavailable_examples[reason])}."
+            )
 
 
 def _method(results: RecsResults) -> str:
@@ -206,7 +224,8 @@ def _method(results: RecsResults) -> str:
             + ("at their first time after the cut." if results.targets == "next" else "after the cut.")
         )
         parts.append(
-            "Candidates are the catalogue's items available at the cut, and the metrics count reachable targets only."
+            "Candidates are the catalogue's items available at the cut, and the metrics count reachable "
+            "targets only."
             if results.has_catalogue
             else "Candidates are the items seen before the cut; a target outside them counts as a miss."
         )

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -15,6 +16,7 @@ from rcpscan.recs.evaluator import Evaluator
 from rcpscan.recs.inputs import Scores, read_catalogue, read_events, read_scores
 from rcpscan.recs.model import RecsResults
 from rcpscan.recs.protocol import BUILT_IN_METHODS, Named, Protocol, methods_of, splitters
+from rcpscan.recs.splits import NoTargets
 from rcpscan.sources.folders import public_name
 from rcpscan.text import counted, printable
 
@@ -62,9 +64,10 @@ def run(
         split = splitter(events)
         outcomes.append(evaluator.run(split, events, None if split.cut is None else clock.show(split.cut)))
         if without_duplicates is not None:
-            hits = evaluator.hits(splitter(without_duplicates), without_duplicates)
-            for result, count in zip(outcomes[-1].results, hits, strict=True):
-                result.hits_without_duplicates = count
+            with suppress(NoTargets):
+                hits = evaluator.hits(splitter(without_duplicates), without_duplicates)
+                for result, count in zip(outcomes[-1].results, hits, strict=True):
+                    result.hits_without_duplicates = count
     results = RecsResults(
         source=files[0].path,
         synthetic=named == "demo",
@@ -85,7 +88,10 @@ def run(
             Finding(
                 code="no-list",
                 group=f"{method} at {outcome.facts.split}",
-                message=f"No recommendation for {counted(count, 'user')}, who count as misses. Check that the ids agree.",
+                message=(
+                    f"No recommendation for {counted(count, 'user')}, who count as misses. Check that the "
+                    "ids agree."
+                ),
             )
             for outcome in outcomes
             for method, count in outcome.unlisted.items()
@@ -103,7 +109,7 @@ def _record(path: Path, name: str) -> FileRecord:
 def _score_files(protocol: Protocol) -> dict[str, Path]:
     """Each is FILE or NAME=FILE."""
     files: dict[str, Path] = {}
-    for given in map(os.fspath, protocol.scores):
+    for given in map(str, protocol.scores):
         name, _, file = ("", "", given) if os.path.exists(given) else given.rpartition("=")
         name = printable(name or Path(file).stem)
         if name in files or name in BUILT_IN_METHODS:

@@ -12,6 +12,10 @@ from rcpscan.errors import InputError
 PAIR = ("user", "item")
 
 
+class NoTargets(InputError):
+    """The events leave no user to evaluate."""
+
+
 @dataclass
 class Split:
     name: str
@@ -57,7 +61,7 @@ def at_cut(
         future = future.filter(pl.col("user").is_in(earlier.implode()))
     if future.is_empty():
         sides = "after it" if catalogue is not None else "on both sides of it"
-        raise InputError(
+        raise NoTargets(
             f"At the cut {name}, no user has events {sides}. Choose another --cut, or --split last."
         )
     if next_only:
@@ -118,7 +122,7 @@ def _hold_out(events: pl.DataFrame, name: str, picks: pl.DataFrame) -> Split:
     active = events.group_by("user").len().filter(pl.col("len") > 1)
     held_out = picks.join(active, on="user", how="semi")
     if held_out.is_empty():
-        raise InputError("No user has two events, so none can be held out. Check the user column.")
+        raise NoTargets("No user has two events, so none can be held out. Check the user column.")
     history = events.filter(~pl.col("line").is_in(held_out["line"].implode()))
     left_out = {"a single event": picks.height - held_out.height}
     return Split(name, history, held_out, events.select(pl.col("item").unique()), left_out=left_out)

@@ -27,7 +27,7 @@ class Member(NamedTuple):
 
 
 def is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(_SUFFIXES)
+    return path.name.lower().endswith(_SUFFIXES) and not path.is_dir()
 
 
 @contextmanager

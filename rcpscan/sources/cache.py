@@ -3,10 +3,13 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import IO
 
+from rcpscan import limits
 from rcpscan.files import explain_os_errors, replacing, sha256_of
 
 _ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -55,6 +58,10 @@ def store(blocks: Iterable[bytes], accept: Callable[[str], bool]) -> str:
         with suppress(OSError):
             aside.unlink()
     return digest.hexdigest()
+
+
+def store_stream(stream: IO[bytes], wanted: Container[str]) -> str:
+    return store(iter(partial(stream.read, limits.MIB), b""), wanted.__contains__)
 
 
 def sweep() -> None:

@@ -1,10 +1,10 @@
 """Downloading files into the cache, a few at a time, each verified before it counts."""
 
 import hashlib
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
 from dataclasses import dataclass
 
 from rcpscan import limits
@@ -49,11 +49,16 @@ def download(files: Sequence[Wanted], progress: Progress, token: str | None = No
                 file.api_url, file.path, lambda body: _store(file, body), accept=raw, token=token
             )
 
-    with ThreadPoolExecutor(AT_ONCE) as pool, closing(client):
+    pool = ThreadPoolExecutor(AT_ONCE)
+    try:
         futures = [pool.submit(fetch, file) for file in files]
         for done, future in enumerate(as_completed(futures), 1):
             future.result()
             progress("Downloading", done, len(files))
+    finally:
+        client.close()
+        # Ctrl-C does not wait for a stalled server.
+        pool.shutdown(wait=not isinstance(sys.exception(), KeyboardInterrupt), cancel_futures=True)
     return [future.result() for future in futures]
 
 

@@ -1,11 +1,11 @@
 """Filling the cache with the files of a lock or of a GitHub folder."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from rcpscan import limits
 from rcpscan.errors import FetchError, InputError, hash_mismatch
@@ -13,6 +13,8 @@ from rcpscan.model.base import FileRecord, Finding
 from rcpscan.model.results import dump
 from rcpscan.progress import Progress
 from rcpscan.sources import cache
+from rcpscan.sources.archives import Member, explain_unreadable, is_archive, members
+from rcpscan.sources.folders import SourceFile, list_folder
 from rcpscan.sources.github_urls import TreeUrl, api_url, raw_url, token
 from rcpscan.sources.layout import file_name
 from rcpscan.sources.locks import Lock, read_lock
@@ -31,21 +33,18 @@ def ways_on(name: str) -> str:
     )
 
 
-def fill_cache(
-    lock: Lock, name: str, *, offline: bool, progress: Progress, url_of: Callable[[str], str] | None = None
-) -> None:
+def fill_cache(lock: Lock, name: str, *, offline: bool, progress: Progress) -> None:
     """Make the cache hold every file of the lock, intact. `name` is how the user named the source."""
     stored = {file.sha256: cache.stored_hash(file.sha256) for file in lock.files}
     missing = list({file.sha256: file for file in lock.files if stored[file.sha256] != file.sha256}.values())
     if not missing:
         return
-    if lock.repository and lock.commit:
-        url_of = partial(raw_url, lock.repository, lock.commit, lock.path)
     reason = "--offline forbids a download" if offline else "the lock names no repository"
-    if url_of and not offline:
+    if lock.repository and lock.commit and not offline:
         from rcpscan.sources.downloads import Wanted, download
         from rcpscan.sources.http import Unreachable
 
+        url_of = partial(raw_url, lock.repository, lock.commit, lock.path)
         for file in missing:
             limits.check_size(file.path, file.size, limits.FILE_BYTES, "Take it out of the lock.")
         try:
@@ -66,31 +65,14 @@ def fill_cache(
 
 def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
     """Fill the cache from a folder, an archive or a file, by hash: names do not matter."""
-    from rcpscan.sources.archives import explain_unreadable, is_archive, members
-    from rcpscan.sources.folders import list_folder
-
     hashes, sizes = {file.sha256 for file in lock.files}, {file.size for file in lock.files}
     names = {file_name(file.path) for file in lock.files}
     offered: dict[str, str] = {}
-
-    def offer(path: str, size: int, opened: Callable[[], IO[bytes]]) -> None:
-        if size in sizes or file_name(path) in names:
-            with opened() as stream:
-                offered[f"/{path}"] = cache.store(
-                    iter(partial(stream.read, limits.MIB), b""), hashes.__contains__
-                )
-            progress("Importing", len(offered), None)
-
     with explain_unreadable(origin):
-        if origin.is_dir():
-            for file in list_folder(origin)[0]:
-                offer(file.path, file.size, partial(file.location.open, "rb"))
-        elif is_archive(origin):
-            for path, size, member in members(origin):
-                if member:
-                    offer(path, size, partial(_identity, member))
-        else:
-            offer(origin.name, origin.stat().st_size, partial(origin.open, "rb"))
+        for path, size, stream in members(origin) if is_archive(origin) else _opened_files(origin):
+            if stream and (size in sizes or file_name(path) in names):
+                offered[f"/{path}"] = cache.store_stream(stream, hashes)
+                progress("Importing", len(offered), None)
 
     missing = [file for file in lock.files if cache.stored_hash(file.sha256) != file.sha256]
     for record in missing:
@@ -105,8 +87,15 @@ def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
         )
 
 
-def _identity(stream: IO[bytes]) -> IO[bytes]:
-    return stream
+def _opened_files(origin: Path) -> Iterator[Member]:
+    files = (
+        list_folder(origin)[0]
+        if origin.is_dir()
+        else [SourceFile(origin.name, origin, origin.stat().st_size)]
+    )
+    for file in files:
+        with file.location.open("rb") as stream:
+            yield Member(file.path, file.size, stream)
 
 
 def lock_github(

@@ -75,7 +75,8 @@ def results_from(
             )
         )
         raise InputError(
-            f"{source.inputs[0] if source.inputs else source.origin.name}: no MLPerf training logs found. {advice}"
+            f"{source.inputs[0] if source.inputs else source.origin.name}: no MLPerf training logs found. "
+            f"{advice}"
         )
     reported = {group.id: group for group in stated}
     for group, _, findings in groups:

@@ -238,7 +238,10 @@ def shared_logs(groups: list[Assembled]) -> list[Finding]:
     return [
         Finding(
             code="shared-logs",
-            message=f"Shares {counted(count, 'run')} with {listed((other for other in keys[:4] if other != key), 3)}.",
+            message=(
+                f"Shares {counted(count, 'run')} with "
+                f"{listed((other for other in keys[:4] if other != key), 3)}."
+            ),
             group=key,
         )
         for keys, count in shared.items()

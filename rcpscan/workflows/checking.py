@@ -23,7 +23,7 @@ class Checked(NamedTuple):
 
 
 def parse_tolerances(**typed: float | str | None) -> Tolerances:
-    fractions = {}
+    fractions: dict[str, float] = {}
     for name, value in typed.items():
         try:
             fractions |= {} if value is None else {name: parse_fraction(str(value))}

@@ -1,12 +1,10 @@
 """Fetching a source into the cache, and writing its lock."""
 
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from rcpscan import limits
 from rcpscan.errors import InputError
-from rcpscan.files import explain_os_errors, replacing, write_new
+from rcpscan.files import explain_os_errors, refuse_inside_inputs, replacing, write_new
 from rcpscan.model.base import FileRecord
 from rcpscan.model.results import dump
 from rcpscan.model.settings import Settings
@@ -18,7 +16,6 @@ from rcpscan.sources.locks import Lock
 from rcpscan.sources.resolving import Resolver, Source
 from rcpscan.workflows.analysing import Named
 from rcpscan.workflows.gathering import gather, is_benchmark
-from rcpscan.writers.folder import refuse_inside_inputs
 
 
 class Fetched(NamedTuple):
@@ -73,5 +70,5 @@ def _lock_local(source: Source, progress: Progress) -> Lock:
     for file in source.files:
         if file.path in wanted:
             with explain_os_errors(f"cannot read {file.location}"), file.location.open("rb") as stream:
-                cache.store(iter(partial(stream.read, limits.MIB), b""), wanted[file.path].__eq__)
+                cache.store_stream(stream, {wanted[file.path]})
     return lock

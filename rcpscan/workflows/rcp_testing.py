@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from rcpscan.analysis.derive import in_order
 from rcpscan.analysis.verdicts import audit, converged_at, judge
 from rcpscan.errors import InputError
-from rcpscan.files import write_new
+from rcpscan.files import refuse_inside_inputs, write_new
 from rcpscan.model.base import Finding
 from rcpscan.model.groups import Audit
 from rcpscan.model.results import Results
@@ -16,7 +16,6 @@ from rcpscan.parsing.rcp_tables import export_table, official_table, read_rcp_ta
 from rcpscan.progress import Progress, silent
 from rcpscan.text import listed
 from rcpscan.workflows.analysing import Analysis, Named, analyse
-from rcpscan.writers.folder import refuse_inside_inputs
 
 
 class RcpOutcome(NamedTuple):
@@ -45,18 +44,21 @@ def judge_source(
         raise InputError(f'{table}: has no entry for {listed(benchmarks)}. Check its "Benchmark" fields.')
     if not custom and asked and not any(official_table(asked, name).records for name in benchmarks):
         raise InputError(
-            f"--round {asked} has no RCP table for {listed(benchmarks)}. Rounds are {listed(ROUNDS)}; or give --table."
+            f"--round {asked} has no RCP table for {listed(benchmarks)}. Rounds are {listed(ROUNDS)}; or "
+            "give --table."
         )
     if not custom and any(
         group.target != find_benchmark(group.benchmark).target_text for group in results.groups
     ):
         raise InputError(
-            "The official RCP tables hold for the official targets only. Leave out the target, or give --table."
+            "The official RCP tables hold for the official targets only. Leave out the target, or give "
+            "--table."
         )
     judge(results, custom)
     if any(finding.code == "rcp-round" for finding in results.findings):
         raise InputError(
-            "The source names no round, and the verdicts differ between rounds. Add --round, such as --round 5.1."
+            "The source names no round, and the verdicts differ between rounds. Add --round, such as "
+            "--round 5.1."
         )
     audits = audit(results, custom)
     results.findings = in_order(
@@ -90,6 +92,7 @@ def _complete(results: Results, key: str) -> list[int | float]:
     values = converged_at(group, [run for run in results.runs if run.group == key])
     if None in values or group.batch_size is None:
         raise InputError(
-            f"--export: {key} has runs without a crossing or a batch size. A reference table needs all of them."
+            f"--export: {key} has runs without a crossing or a batch size. A reference table needs all of "
+            "them."
         )
     return [value for value in values if value is not None]

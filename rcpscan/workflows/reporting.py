@@ -1,11 +1,15 @@
-"""Writing the report of an analysis."""
+"""Writing the report folder of each command."""
 
 import hashlib
 
+from rcpscan.document.check import check_document
 from rcpscan.document.compose import report_document
+from rcpscan.document.rcp import rcp_document
 from rcpscan.model.results import Results, dump
 from rcpscan.sources import cache
 from rcpscan.workflows.analysing import Analysis
+from rcpscan.workflows.checking import Checked
+from rcpscan.workflows.rcp_testing import RcpOutcome
 from rcpscan.writers.folder import Destination, Written, write_report
 
 
@@ -28,3 +32,17 @@ def write_analysis(analysis: Analysis, destination: Destination) -> Written:
         # The report must not name a local path, so this machine's cache remembers it for `verify`.
         cache.remember("sources", inputs_key(results), str(source.inputs[-1]))
     return written
+
+
+def write_rcp(outcome: RcpOutcome, destination: Destination) -> Written:
+    (results, source), audits = outcome
+    return write_report(
+        rcp_document(results, audits), {"results.json": dump(results)}, "rcp", destination, source.inputs
+    )
+
+
+def write_check(checked: Checked, destination: Destination) -> Written:
+    results, inputs = checked
+    return write_report(
+        check_document(results, detailed=True), {"check.json": dump(results)}, "check", destination, inputs
+    )

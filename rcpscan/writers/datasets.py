@@ -30,7 +30,7 @@ def _types(annotation: Any) -> set[Any]:
 @cache
 def _columns(model: type[Record]) -> dict[str, Column]:
     """Each single-valued field, with those of nested records as `outer_inner`."""
-    columns = {}
+    columns: dict[str, Column] = {}
     for name, field in model.model_fields.items():
         types = _types(field.annotation)
         if types <= {bool, int, float, str}:

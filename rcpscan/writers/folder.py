@@ -18,7 +18,7 @@ from pydantic import Field
 from rcpscan import __version__
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
-from rcpscan.files import explain_os_errors, sha256_of
+from rcpscan.files import explain_os_errors, refuse_inside_inputs, sha256_of
 from rcpscan.model.base import Record, Sha256, refuse_newer, validate
 from rcpscan.model.results import read_json_file
 from rcpscan.writers.pages import Paper
@@ -84,14 +84,6 @@ def read_manifest(folder: Path) -> Manifest:
     return validate(
         Manifest, data, path, "It is not a manifest that rcpscan wrote; restore it or use another folder."
     )
-
-
-def refuse_inside_inputs(path: Path, inputs: Sequence[Path], option: str) -> None:
-    for source in inputs:
-        if Path(os.path.realpath(path)).is_relative_to(source.resolve()):
-            raise InputError(
-                f"{path} is inside the input {source}, which is never written to. Choose another {option}."
-            )
 
 
 def write_report(

@@ -28,7 +28,10 @@ def write_markdown(document: Document, *, figures: bool = True) -> str:
         elif isinstance(block, Table):
             text += f"\n*Table {number}. {escape(block.caption)}*\n\n{_table(block)}\n"
         elif isinstance(block, Chart) and figures:
-            text += f"\n![{escape(block.alt)}](figures/{block.name}.svg)\n\n*Figure {number}. {escape(block.caption)}*\n"
+            text += (
+                f"\n![{escape(block.alt)}](figures/{block.name}.svg)\n\n*Figure {number}. "
+                f"{escape(block.caption)}*\n"
+            )
         after_bullet = is_bullet
     return text
 

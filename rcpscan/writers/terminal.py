@@ -27,7 +27,10 @@ def write_terminal(document: Document, width: int = 100) -> str:
         if isinstance(block, Heading):
             text += f"\n{block.text}\n{'=' * cell_len(block.text)}\n"
         elif isinstance(block, Paragraph):
-            text += f"{'' if is_bullet and after_bullet else chr(10)}{wrapped(block.text, '- ' if is_bullet else '')}\n"
+            text += (
+                f"{'' if is_bullet and after_bullet else chr(10)}"
+                f"{wrapped(block.text, '- ' if is_bullet else '')}\n"
+            )
         elif isinstance(block, Table):
             text += f"\n{wrapped(block.caption)}\n{_table(block)}\n"
         after_bullet = is_bullet

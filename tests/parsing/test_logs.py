@@ -64,7 +64,7 @@ def test_clean_log_by_hand():
         "+ grep :::MLLOG out.txt\n" + CLEAN,
         CLEAN.encode().replace(b"\n", b"\n\xff\xfe\x00 noise\n"),
         CLEAN.encode().replace(b'"namespace": ""', b'"namespace": "\xe9"'),
-        CLEAN.replace('"time_ms": 17', '"time_ms": "17').replace(', "event_type"', '", "event_type"'),
+        CLEAN.replace('"time_ms": ', '"time_ms": "').replace(', "event_type"', '", "event_type"'),
         "".join(
             line * (8 if "_start" in line and "block" not in line and "eval" not in line else 1)
             for line in LINES
@@ -101,12 +101,12 @@ def test_the_first_finite_passing_value_is_the_crossing(values):
 def test_a_hole_within_an_event_never_gives_a_later_crossing(start, length):
     hole = CLEAN[start : start + length].partition("\n")[0]
     damaged = CLEAN[:start] + "\x00" + CLEAN[start + len(hole) :]
-    still_an_evaluation = (
-        ":::MLLOG" in damaged.splitlines()[CROSSING]
-        or '"key": "eval_accuracy"' in damaged.splitlines()[CROSSING]
-    )
-    if still_an_evaluation:
-        assert {each.run.samples_to_target for each in read(damaged).runs} <= {None, 3000}
+    assert {each.run.samples_to_target for each in read(damaged).runs} <= {None, 3000}
+
+
+@pytest.mark.parametrize("left", ["", ":::ML", ":::MLLOG"])
+def test_a_crossing_lost_without_trace_yields_no_figure(left):
+    assert codes(replaced(CROSSING, left + "\n")) == [("crossing-in-doubt", CROSSING)]
 
 
 @pytest.mark.parametrize("cut", [9, 30, 100, -3])

@@ -103,6 +103,8 @@ def test_a_study_file_and_the_options_over_it(folder, tmp_path):
     summary = rcpscan.summary(study)
     assert summary.groups.select("gpus", "price", "recommended").rows() == [(4, 2.5, False), (8, 2.5, True)]
     assert "2.50 EUR per GPU-hour (a quote and dated 2026-09-01)" in " ".join(repr(summary).split())
+    with pytest.raises(rcpscan.InputError, match="prices are in EUR"):
+        rcpscan.summary(study, currency="USD")
     assert "a quote" not in rcpscan.summary(study, price=4).to_json()
 
 
@@ -133,7 +135,8 @@ def test_bad_study_files(tmp_path, text, message):
         ("a.csv", "accelerator,price,currency\nH100,2.5,EUR\nB200,5,EUR\n"),
         (
             "a.csv",
-            "\ufeffPrices of May;;\r\n;;\r\nGPU;Note;Price per GPU-hour (EUR)\r\nH100;x;2,50\r\n;;\r\n B200 ;;5\r\n",
+            "\ufeffPrices of May;;\r\n;;\r\nGPU;Note;Price per GPU-hour (EUR)\r\nH100;x;2,50\r\n;;\r\n "
+            "B200 ;;5\r\n",
         ),
         ("a.csv", 'sep=,\n"Price","Accelerator"\n"2,50 EUR",H100\n5,B200'),
         ("a.tsv", "MODEL\tEUR/hour\rH100\t2.5\rB200\t5\r"),

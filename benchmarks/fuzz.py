@@ -1,0 +1,82 @@
+"""Fuzz the loaders with atheris: `python -m benchmarks.fuzz log|study|results -max_total_time=120`.
+
+Any exception but RcpscanError is a crash. It makes no request.
+"""
+
+import os
+import random
+import re
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+from fixtures import logs
+
+with atheris.instrument_imports(include=["rcpscan"]):
+    from rcpscan.document.compose import report_document
+    from rcpscan.errors import RcpscanError
+    from rcpscan.model.results import dump
+    from rcpscan.workflows.analysing import analyse
+    from rcpscan.writers.markdown import write_markdown
+
+_STUDY = 'source = "logs"\nprice = "2,50"\ndeadline = "1h30"\nbilling = "1m"\ntarget = 0.7\nround = "6.1"\nbenchmark = ["hstu"]\n'
+_STUDY += "[gpus]\n1024 = 4\n[prices]\nsynthetic = 2\n[[groups]]\nbatch_size = 2048\ngpus = 8\n"
+_VALUE = re.compile(rb'(?<=[:=]) ?(?:"[^"]*"|[-\w.]+|\[[^][]*\])')
+_ODD_VALUES = b'0 -1 1 1e-300 1e-11 1e17 1e308 NaN null true "" "x" "\\u0000" [] {} 99999999999999999999999 0.75'.split()
+
+
+def mutate(data: bytes, most: int, seed: int) -> bytes:
+    """Random bytes rarely stay valid JSON or TOML, so most mutations swap one value or line."""
+    chance, values, lines = random.Random(seed), list(_VALUE.finditer(data)), data.splitlines(keepends=True)
+    if not values or chance.random() < 0.2:
+        return atheris.Mutate(data, most)
+    if chance.random() < 0.3:
+        lines[chance.randrange(len(lines))] = chance.choice([b"", *lines])
+        return b"".join(lines)[:most]
+    old, new = chance.choice(values), chance.choice([chance.choice(_ODD_VALUES), chance.choice(values)[0]])
+    return (data[: old.start()] + new + data[old.end() :])[:most]
+
+
+def main(kind: str, flags: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name)
+        os.environ["RCPSCAN_CACHE_DIR"] = str(work / "cache")
+        logs.write(work / "logs", logs.scaling_set(2))
+        logs.write(work, {"study.toml": _STUDY})
+        logs.write(
+            work / "v5.1", logs.result("A", "one", [10, 11, 12]) | logs.result("A", "two", [6, 7, 8], nodes=2)
+        )
+        target, source, seeds = {
+            "log": (
+                "logs/fuzzed.log",
+                "logs",
+                [logs.log(seed=7, status="success"), logs.log(benchmark="stable_diffusion")],
+            ),
+            "study": ("study.toml", "study.toml", [_STUDY]),
+            "results": (
+                "r.json",
+                "r.json",
+                [dump(analyse(work / each, {}).results) for each in ("study.toml", "v5.1")],
+            ),
+        }[kind]
+        logs.write(work / "corpus", {str(index): text for index, text in enumerate(seeds)})
+
+        def attempt(data: bytes) -> None:
+            (work / target).write_bytes(data)
+            for options in ({}, {"gpus": "8", "deadline": "1h"}):
+                with suppress(RcpscanError):
+                    results = analyse(work / source, options, offline=True).results
+                    write_markdown(report_document(results))
+                    type(results).model_validate_json(dump(results))
+
+        atheris.Setup(
+            [sys.argv[0], str(work / "corpus"), "-max_len=40000", *flags], attempt, custom_mutator=mutate
+        )
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2:])
