@@ -22,10 +22,24 @@ with atheris.instrument_imports(include=["rcpscan"]):
     from rcpscan.workflows.analysing import analyse
     from rcpscan.writers.markdown import write_markdown
 
-_STUDY = 'source = "logs"\nprice = "2,50"\ndeadline = "1h30"\nbilling = "1m"\ntarget = 0.7\nround = "6.1"\nbenchmark = ["hstu"]\n'
-_STUDY += "[gpus]\n1024 = 4\n[prices]\nsynthetic = 2\n[[groups]]\nbatch_size = 2048\ngpus = 8\n"
+_STUDY = """source = "logs"
+price = "2,50"
+deadline = "1h30"
+billing = "1m"
+target = 0.7
+round = "6.1"
+benchmark = ["hstu"]
+[gpus]
+1024 = 4
+[prices]
+synthetic = 2
+[[groups]]
+batch_size = 2048
+gpus = 8
+"""
 _VALUE = re.compile(rb'(?<=[:=]) ?(?:"[^"]*"|[-\w.]+|\[[^][]*\])')
-_ODD_VALUES = b'0 -1 1 1e-300 1e-11 1e17 1e308 NaN null true "" "x" "\\u0000" [] {} 99999999999999999999999 0.75'.split()
+_ODD_VALUES = b'0 -1 1 1e-300 1e-11 1e17 1e308 NaN null true "" "x" "\\u0000" [] {} 0.75'.split()
+_ODD_VALUES += [b"9" * 23, b"9" * 400]
 
 
 def mutate(data: bytes, most: int, seed: int) -> bytes:

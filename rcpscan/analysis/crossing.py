@@ -24,8 +24,8 @@ class Evaluation(NamedTuple):
 
 def progress_key(attempt: Attempt, benchmark: Benchmark) -> tuple[str, str]:
     """The metadata key that holds progress in this log, and its unit."""
-    first: Metadata = next(
-        (moment.metadata for moment in attempt.timeline if moment.key == "eval_accuracy"), {}
+    first = next(
+        (moment.metadata for moment in attempt.timeline if moment.key == "eval_accuracy"), Metadata()
     )
     if benchmark.progress_key is None:
         return next(

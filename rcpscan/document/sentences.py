@@ -26,7 +26,7 @@ def _group_finding(group: Group) -> str:
 
 
 def span_words(start: Group, end: Group) -> str:
-    if start.gpus and (start.label, end.label) == (f"{start.gpus:,} GPUs", f"{end.gpus:,} GPUs"):
+    if start.gpus and end.gpus and (start.label, end.label) == (f"{start.gpus:,} GPUs", f"{end.gpus:,} GPUs"):
         return f"{start.gpus:,} to {end.label}"
     return f"{start.label} to {end.label}"
 

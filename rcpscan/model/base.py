@@ -8,10 +8,14 @@ from pydantic_core import from_json
 
 from rcpscan.errors import InputError
 
-Number = int | float
+# The bounds lie far outside any measurement, and keep every product and quotient finite.
+Count = Annotated[int, Field(ge=0, lt=10**18)]
+Positive = Annotated[float, Field(gt=1e-12, lt=1e18)]
+Number = Annotated[int, Field(strict=True, ge=0, lt=10**18)] | Positive | Annotated[int, Field(ge=0, le=0)]
+Figure = Annotated[float, Field(gt=-1e100, lt=1e100)]
+Factor = Annotated[float, Field(gt=1e-100, lt=1e100)]
 Scalar = bool | int | float | str
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-Positive = Annotated[float, Field(gt=1e-12, lt=1e18)]
 Severity = Literal["error", "warning", "info"]
 
 
@@ -27,7 +31,7 @@ class Finding(Record):
     severity: Severity = "warning"
     message: str
     path: str | None = None
-    line: int | None = None
+    line: Count | None = None
     group: str | None = None
 
     @property
@@ -39,7 +43,7 @@ class Finding(Record):
 
 class FileRecord(Record):
     path: str
-    size: Annotated[int, Field(ge=0)]
+    size: Count
     sha256: Sha256
 
 

@@ -2,15 +2,15 @@
 
 from typing import Literal
 
-from rcpscan.model.base import Record
+from rcpscan.model.base import Factor, Figure, Positive, Record
 
 
 class Split(Record):
     """Three factors whose product is the GPU-minutes ratio."""
 
-    samples: float
-    throughput: float
-    overhead: float
+    samples: Factor
+    throughput: Factor
+    overhead: Factor
 
 
 class Step(Record):
@@ -18,16 +18,16 @@ class Step(Record):
 
     start: str
     end: str
-    speedup: float | None = None
-    speedup_low: float | None = None
-    speedup_high: float | None = None
-    efficiency: float | None = None
-    gpu_minutes_ratio: float | None = None
-    gpu_minutes_ratio_low: float | None = None
-    gpu_minutes_ratio_high: float | None = None
-    samples_ratio: float | None = None
-    extra_gpu_hours_per_hour_saved: float | None = None
-    cost_per_hour_saved: float | None = None
+    speedup: Factor | None = None
+    speedup_low: Factor | None = None
+    speedup_high: Factor | None = None
+    efficiency: Figure | None = None
+    gpu_minutes_ratio: Figure | None = None
+    gpu_minutes_ratio_low: Figure | None = None
+    gpu_minutes_ratio_high: Figure | None = None
+    samples_ratio: Figure | None = None
+    extra_gpu_hours_per_hour_saved: Figure | None = None
+    cost_per_hour_saved: Figure | None = None
     split: Split | None = None
 
 
@@ -46,15 +46,15 @@ class Band(Record):
     """The deadlines, from this one up to the next band's, for which a group is the choice."""
 
     group: str
-    from_minutes: float
+    from_minutes: Factor
 
 
 class Scenario(Record):
     """The same choice under another target or, with none, without early evaluations."""
 
-    target: float | None
-    minutes: dict[str, float]
-    speedup: float | None
+    target: Figure | None
+    minutes: dict[str, Positive]
+    speedup: Factor | None
     recommended: str | None
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rcpscan.model.base import Number, Positive, Record, Scalar
+from rcpscan.model.base import Count, Factor, Figure, Number, Positive, Record, Scalar
 from rcpscan.model.runs import Phases
 
 Verdict = Literal["pass", "fail", "missing"]
@@ -14,13 +14,13 @@ class RcpTest(Record):
     table: str | None = None
     table_origin: str | None = None
     reason: str
-    mean: float | None = None
-    reference_batch_size: int | None = None
-    reference_mean: float | None = None
-    reference_deviation: float | None = None
-    bound: float | None = None
-    margin: float | None = None
-    norm_factor: float | None = None
+    mean: Figure | None = None
+    reference_batch_size: Count | None = None
+    reference_mean: Figure | None = None
+    reference_deviation: Figure | None = None
+    bound: Figure | None = None
+    margin: Figure | None = None
+    norm_factor: Figure | None = None
 
 
 class Audit(Record):
@@ -28,8 +28,8 @@ class Audit(Record):
 
     group: str
     outcome: Literal["equal", "part of the list", "differs", "not in the table"]
-    logged: int
-    listed: int
+    logged: Count
+    listed: Count
     only_in_logs: list[Number]
     only_in_table: list[Number]
 
@@ -40,8 +40,8 @@ class Group(Record):
     target: str | None = None
     progress_unit: str = "samples"
     platform: str | None = None
-    batch_size: int | None = None
-    gpus: int | None = None
+    batch_size: Count | None = None
+    gpus: Count | None = None
     gpus_origin: str | None = None
     accelerator: str | None = None
     hyperparameters: dict[str, Scalar] = {}
@@ -53,37 +53,37 @@ class Group(Record):
     division: str | None = None
     availability: str | None = None
     system_name: str | None = None
-    accelerators_per_node: int | None = None
+    accelerators_per_node: Count | None = None
     cpu: str | None = None
     framework: str | None = None
     system_fingerprint: str | None = None
 
-    runs: int
-    converged: int
+    runs: Count
+    converged: Count
     samples_min: Number | None = None
-    samples_mean: float | None = None
+    samples_mean: Number | None = None
     samples_max: Number | None = None
-    samples_cv: float | None = None
-    samples_low: float | None = None
-    samples_high: float | None = None
+    samples_cv: Figure | None = None
+    samples_low: Figure | None = None
+    samples_high: Figure | None = None
     minutes_min: Positive | None = None
     minutes_mean: Positive | None = None
     minutes_max: Positive | None = None
-    minutes_cv: float | None = None
-    minutes_low: float | None = None
-    minutes_high: float | None = None
+    minutes_cv: Figure | None = None
+    minutes_low: Figure | None = None
+    minutes_high: Figure | None = None
     first_evaluation: Number | None = None
     evaluation_interval: Number | None = None
     phases: Phases | None = None
     no_phases_because: str | None = None
 
-    runs_required: int | None = None
+    runs_required: Count | None = None
     too_few_runs: bool = False
-    runs_slowest: int | None = None
+    runs_slowest: Count | None = None
     score_raw_minutes: Positive | None = None
     scaling_factor: Positive | None = None
     score_minutes: Positive | None = None
-    energy_joules: float | None = None
+    energy_joules: Figure | None = None
     rcp_verdict: Verdict | None = None
     rcp: RcpTest | None = None
 
@@ -91,26 +91,26 @@ class Group(Record):
     label: str = ""
     withheld_because: str | None = None
     no_interval_because: str | None = None
-    minutes_p90: float | None = None
-    gpu_minutes_mean: float | None = None
-    gpu_minutes_low: float | None = None
-    gpu_minutes_high: float | None = None
-    samples_per_gpu_second: float | None = None
-    speedup: float | None = None
-    speedup_low: float | None = None
-    speedup_high: float | None = None
-    efficiency: float | None = None
-    gpu_minutes_ratio: float | None = None
-    gpu_minutes_ratio_low: float | None = None
-    gpu_minutes_ratio_high: float | None = None
-    price: float | None = None
-    billed_gpu_hours: float | None = None
-    cost_mean: float | None = None
-    met_deadline: int | None = None
+    minutes_p90: Figure | None = None
+    gpu_minutes_mean: Figure | None = None
+    gpu_minutes_low: Figure | None = None
+    gpu_minutes_high: Figure | None = None
+    samples_per_gpu_second: Figure | None = None
+    speedup: Factor | None = None
+    speedup_low: Factor | None = None
+    speedup_high: Factor | None = None
+    efficiency: Figure | None = None
+    gpu_minutes_ratio: Figure | None = None
+    gpu_minutes_ratio_low: Figure | None = None
+    gpu_minutes_ratio_high: Figure | None = None
+    price: Figure | None = None
+    billed_gpu_hours: Figure | None = None
+    cost_mean: Figure | None = None
+    met_deadline: Count | None = None
     fits_deadline: bool | None = None
     recommended: bool = False
-    rank: int | None = None
-    p_previous: float | None = None
+    rank: Count | None = None
+    p_previous: Figure | None = None
     tied_with_previous: bool | None = None
     pareto: bool | None = None
     pareto_by_cost: bool | None = None

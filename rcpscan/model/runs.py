@@ -1,16 +1,16 @@
 """One attempt at training, reduced to its figures."""
 
-from rcpscan.model.base import Number, Positive, Record, Sha256
+from rcpscan.model.base import Count, Figure, Number, Positive, Record, Sha256
 
 
 class Phases(Record):
     """Minutes up to the crossing, by what the system was doing."""
 
-    startup_minutes: float
-    warmup_minutes: float
+    startup_minutes: Figure
+    warmup_minutes: Figure
     steady_minutes: Positive
-    evaluation_minutes: float
-    other_minutes: float
+    evaluation_minutes: Figure
+    other_minutes: Figure
 
     @property
     def total_minutes(self) -> float:
@@ -20,13 +20,13 @@ class Phases(Record):
 
 class Run(Record):
     path: str
-    attempt: int = 1
+    attempt: Count = 1
     sha256: Sha256
     group: str = ""
     benchmark: str
     platform: str | None = None
     seed: int | str | None = None
-    batch_size: int | None = None
+    batch_size: Count | None = None
 
     converged: bool = False
     no_figure_because: str | None = None
@@ -34,8 +34,8 @@ class Run(Record):
     """Progress at the crossing, in the group's `progress_unit`."""
     minutes_to_target: Positive | None = None
     value_at_target: float | None = None
-    crossing_line: int | None = None
-    evaluations: int = 0
+    crossing_line: Count | None = None
+    evaluations: Count = 0
 
     started_ms: Number | None = None
     status: str | None = None

@@ -4,31 +4,30 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, NotRequired
+from typing import Any, NotRequired
 
-from pydantic import Field, OnErrorOmit, TypeAdapter, ValidationError
+from pydantic import OnErrorOmit, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from rcpscan import limits
 from rcpscan.errors import InputError
+from rcpscan.model.base import Number
 
 MARKER = b":::MLLOG"
 CHUNK_BYTES = 4 * limits.MIB
 
-_Count = Annotated[int, Field(strict=True, ge=0, lt=10**18)] | Annotated[float, Field(ge=0, lt=1e18)]
-
 
 class Metadata(TypedDict, total=False):
-    samples_count: OnErrorOmit[_Count]
-    epoch_num: OnErrorOmit[_Count]
-    step_num: OnErrorOmit[_Count]
+    samples_count: OnErrorOmit[Number]
+    epoch_num: OnErrorOmit[Number]
+    step_num: OnErrorOmit[Number]
     status: OnErrorOmit[str]
     metric: OnErrorOmit[str]
 
 
 class Event(TypedDict):
     key: str
-    time_ms: NotRequired[_Count | None]
+    time_ms: NotRequired[Number | None]
     value: NotRequired[Any]
     metadata: NotRequired[OnErrorOmit[Metadata]]
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from rcpscan.analysis.intervals import paired_interval
 from rcpscan.recs import metrics
+from rcpscan.recs.items import Items, among
 from rcpscan.recs.model import Comparison, Result, Segment, SplitFacts
 from rcpscan.recs.rankers import top_lists
 from rcpscan.recs.splits import PAIR, Split
@@ -35,13 +36,14 @@ class Outcome(NamedTuple):
 @dataclass
 class Evaluator:
     methods: Sequence[Method]
+    items: Items
     k: int
     exclude_seen: bool
 
     def targets_of(self, split: Split) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         """All target pairs, the reachable ones, and those that the metrics count."""
         wanted = split.held_out.select(PAIR).unique()
-        reachable = wanted.join(split.candidates, on="item", how="semi")
+        reachable = among(wanted, split.candidates)
         if self.exclude_seen:
             reachable = reachable.join(split.history, on=PAIR, how="anti")
         # What a catalogue rules out is no miss; what a method merely never saw is.
@@ -63,7 +65,7 @@ class Evaluator:
 
     def run(self, split: Split, events: pl.DataFrame, cut: str | None) -> Outcome:
         wanted, reachable, targets = self.targets_of(split)
-        outcome = Outcome(_facts(split, cut, wanted, reachable, targets), [], [], [], {})
+        outcome = Outcome(_facts(split, self.items, cut, wanted, reachable, targets), [], [], [], {})
         parts = list(metrics.segments(split, targets))
         hits = []
         for method in self.methods:
@@ -72,8 +74,8 @@ class Evaluator:
             hits.append(users["hit"])
             leaking = split.leaked_users is not None or method.leaks(split)
             identity = {"split": split.name, "method": method.name, "seed": method.seed, "leaking": leaking}
-            coverage = lists["item"].n_unique() / max(split.candidates.height, 1)
-            shared = None if self.exclude_seen else _shared_list(lists, users.height)
+            coverage = lists["item"].n_unique() / max(outcome.facts.candidates, 1)
+            shared = None if self.exclude_seen else _shared_list(lists, users.height, self.items)
             extra = {"coverage": coverage, "reachability": outcome.facts.reachability, "items": shared}
             outcome.results.append(Result.model_validate(identity | metrics.averaged(users) | extra))
             for name, part in parts:
@@ -89,10 +91,10 @@ class Evaluator:
         return outcome
 
 
-def _shared_list(lists: pl.DataFrame, users: int) -> list[str] | None:
+def _shared_list(lists: pl.DataFrame, users: int, items: Items) -> list[str] | None:
     places = lists.select("rank", "item").unique().sort("rank")
     is_shared = places["rank"].is_unique().all() and lists.height == places.height * users
-    return places["item"].cast(pl.String).to_list() if is_shared else None
+    return items.names(places["item"]) if is_shared else None
 
 
 def _paired(result: Result, hits: pl.Series, baseline: str, baseline_hits: pl.Series) -> Comparison:
@@ -111,7 +113,12 @@ def _paired(result: Result, hits: pl.Series, baseline: str, baseline_hits: pl.Se
 
 
 def _facts(
-    split: Split, cut: str | None, wanted: pl.DataFrame, reachable: pl.DataFrame, targets: pl.DataFrame
+    split: Split,
+    items: Items,
+    cut: str | None,
+    wanted: pl.DataFrame,
+    reachable: pl.DataFrame,
+    targets: pl.DataFrame,
 ) -> SplitFacts:
     users = targets["user"].n_unique()
     left_out = split.left_out | {"no reachable target": wanted["user"].n_unique() - users}
@@ -126,13 +133,12 @@ def _facts(
         history_events=split.history.height,
         users=users,
         target_pairs=wanted.height,
-        candidates=split.candidates.height,
+        candidates=int(split.candidates.sum()),
         reachability=reachable.height / wanted.height,
         left_out={reason: count for reason, count in left_out.items() if count},
-        unavailable={reason: items.height for (reason,), items in reasons.items()},
+        unavailable={reason: rows.height for (reason,), rows in reasons.items()},
         unavailable_examples={
-            reason: items["item"].head(_EXAMPLES).cast(pl.String).to_list()
-            for (reason,), items in reasons.items()
+            reason: items.names(rows["item"].head(_EXAMPLES)) for (reason,), rows in reasons.items()
         },
         tied_users=split.tied_users,
         leaked_users=split.leaked_users,

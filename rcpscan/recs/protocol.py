@@ -84,7 +84,7 @@ class Protocol:
 
 def splitters(
     protocol: Protocol, events: pl.DataFrame, clock: Clock, catalogue: pl.DataFrame | None
-) -> list[Callable[[pl.DataFrame], Split]]:
+) -> list[Callable[[pl.DataFrame, int], Split]]:
     """Functions, so that the same splits can be made again of the events without their duplicates."""
     if protocol.split != "time":
         return [

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from rcpscan.errors import InputError
+from rcpscan.recs.items import among
 from rcpscan.recs.splits import PAIR, Split, before, time_range
 
 RECENT_SHARE = Fraction(1, 5)
@@ -15,8 +16,8 @@ _SCORES_AT_ONCE = 10**7
 
 
 def popularity(events: pl.DataFrame, split: Split) -> pl.DataFrame:
-    counts = events.group_by("item").agg(score=pl.len())
-    return split.candidates.join(counts, on="item", how="left").with_columns(pl.col("score").fill_null(0))
+    counts = np.bincount(events["item"].to_numpy(), minlength=len(split.candidates))
+    return pl.DataFrame({"score": counts}).with_row_index("item")
 
 
 def recent_popularity(split: Split) -> pl.DataFrame:
@@ -28,7 +29,7 @@ def recent_popularity(split: Split) -> pl.DataFrame:
 
 
 def bpr(split: Split, seed: int, depth: int, *, exclude_seen: bool) -> pl.DataFrame:
-    """Each user's best `depth` candidates. The model is sized by the history alone, so the future cannot move it."""
+    """Each user's best `depth` candidates. The history alone sizes the model, so no leak can move it."""
     if not find_spec("implicit"):
         raise InputError('--method bpr needs the implicit library. In the clone, run: pip install ".[bpr]"')
     from implicit.cpu.bpr import BayesianPersonalizedRanking
@@ -37,7 +38,7 @@ def bpr(split: Split, seed: int, depth: int, *, exclude_seen: bool) -> pl.DataFr
     pairs = split.history.select(PAIR).unique().sort(PAIR)
     users, items = (pairs[name].unique().sort() for name in PAIR)
     rows = np.flatnonzero(users.is_in(split.held_out["user"].implode()).to_numpy())
-    columns = np.flatnonzero(items.is_in(split.candidates["item"].implode()).to_numpy())
+    columns = np.flatnonzero(split.candidates[items.to_numpy()])
     if not (rows.size and columns.size):
         return pairs.clear().with_columns(score=pl.lit(0.0))
     cells = tuple(pairs[name].rank("dense").to_numpy() - 1 for name in PAIR)
@@ -59,8 +60,8 @@ def bpr(split: Split, seed: int, depth: int, *, exclude_seen: bool) -> pl.DataFr
 def top_lists(
     scores: pl.DataFrame, split: Split, users: pl.DataFrame, k: int, *, exclude_seen: bool
 ) -> pl.DataFrame:
-    """user, item and rank from 1. What may not be recommended goes before the top k is taken; ties go to the smaller id."""
-    scores = scores.join(split.candidates, on="item", how="semi")
+    """user, item and rank from 1. Non-candidates go before the top k is taken; ties go to the smaller id."""
+    scores = among(scores, split.candidates)
     if "user" in scores.columns:
         ranked = scores.join(users, on="user", how="semi").sort("score", "item", descending=[True, False])
     else:
@@ -69,8 +70,8 @@ def top_lists(
         depths = users.join(seen.group_by("user").len(), on="user", how="left").select(
             "user", depth=pl.col("len").fill_null(0) + k
         )
-        deepest = depths["depth"].top_k(1).sum()
-        order = scores.top_k(int(deepest), by=["score", "item"], reverse=[False, True]).sort(
+        lowest = scores["score"].top_k(int(depths["depth"].top_k(1).sum())).min()
+        order = scores.filter(pl.col("score") >= pl.lit(lowest)).sort(
             "score", "item", descending=[True, False]
         )
         places = depths.select(

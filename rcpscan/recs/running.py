@@ -5,6 +5,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from rcpscan.errors import InputError
@@ -13,7 +14,8 @@ from rcpscan.model.base import FileRecord, Finding
 from rcpscan.progress import Progress
 from rcpscan.recs.datasets import locate
 from rcpscan.recs.evaluator import Evaluator
-from rcpscan.recs.inputs import Scores, read_catalogue, read_events, read_scores
+from rcpscan.recs.inputs import read_catalogue, read_events, read_scores
+from rcpscan.recs.items import Items
 from rcpscan.recs.model import RecsResults
 from rcpscan.recs.protocol import BUILT_IN_METHODS, Named, Protocol, methods_of, splitters
 from rcpscan.recs.splits import NoTargets
@@ -49,23 +51,23 @@ def run(
     scores = [read_scores(name, file, clock, protocol.trained_until) for name, file in score_files.items()]
     catalogue = read_catalogue(Path(protocol.catalogue), clock) if protocol.catalogue else None
     others = [*score_files.values(), *([Path(protocol.catalogue)] if protocol.catalogue else [])]
-    if catalogue is not None and catalogue["item"].dtype != events["item"].dtype:
-        events, catalogue = (frame.cast({"item": pl.String}) for frame in (events, catalogue))
-    scores = [_with_ids_of(events, each) for each in scores]
+    items = Items(events, *([] if catalogue is None else [catalogue]))
+    events, catalogue = items.encode(events), None if catalogue is None else items.encode(catalogue)
+    scores = [each._replace(rows=items.encode(_with_users_of(events, each.rows))) for each in scores]
 
-    distinct = events.select(pl.struct(pl.exclude("line")).is_first_distinct()).to_series()
+    distinct = _first_of_each_row(events)
     events = events.select(
         name for name in ("user", "item", "time", "flag", "line") if name in events.columns
     )
     without_duplicates = None if distinct.all() else events.filter(distinct)
-    evaluator = Evaluator(methods_of(protocol, scores, clock), protocol.k, protocol.excludes_seen)
+    evaluator = Evaluator(methods_of(protocol, scores, clock), items, protocol.k, protocol.excludes_seen)
     outcomes = []
     for splitter in splitters(protocol, events, clock, catalogue):
-        split = splitter(events)
+        split = splitter(events, len(items))
         outcomes.append(evaluator.run(split, events, None if split.cut is None else clock.show(split.cut)))
         if without_duplicates is not None:
             with suppress(NoTargets):
-                hits = evaluator.hits(splitter(without_duplicates), without_duplicates)
+                hits = evaluator.hits(splitter(without_duplicates, len(items)), without_duplicates)
                 for result, count in zip(outcomes[-1].results, hits, strict=True):
                     result.hits_without_duplicates = count
     results = RecsResults(
@@ -118,11 +120,19 @@ def _score_files(protocol: Protocol) -> dict[str, Path]:
     return files
 
 
-def _with_ids_of(events: pl.DataFrame, scores: Scores) -> Scores:
-    """An id that cannot be of the events' kind belongs to no candidate or user."""
-    kinds = [
-        pl.col(name).cast(events[name].dtype, strict=False)
-        for name in ("user", "item")
-        if name in scores.rows.columns
-    ]
-    return scores._replace(rows=scores.rows.with_columns(kinds).drop_nulls())
+def _with_users_of(events: pl.DataFrame, scores: pl.DataFrame) -> pl.DataFrame:
+    """An id that cannot be of the events' kind belongs to no user."""
+    if "user" not in scores.columns:
+        return scores
+    return scores.with_columns(pl.col("user").cast(events["user"].dtype, strict=False)).drop_nulls("user")
+
+
+def _first_of_each_row(events: pl.DataFrame) -> pl.Series:
+    """Only rows whose hashes meet are compared in full, which is several times faster than comparing all."""
+    hashes = events.drop("line").hash_rows().to_numpy()
+    ordered = np.sort(hashes)
+    suspects = events.filter(
+        pl.Series(hashes).is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).implode())
+    )
+    repeats = suspects.filter(~pl.struct(pl.exclude("line")).is_first_distinct())
+    return ~events["line"].is_in(repeats["line"].implode())

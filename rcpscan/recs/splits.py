@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from rcpscan.errors import InputError
+from rcpscan.recs.items import Mask, mask_of
 
 PAIR = ("user", "item")
 
@@ -22,7 +23,7 @@ class Split:
     history: pl.DataFrame
     held_out: pl.DataFrame
     """The target events."""
-    candidates: pl.DataFrame
+    candidates: Mask
     cut: Fraction | None = None
     left_out: dict[str, int] = field(default_factory=dict)
     unavailable: pl.DataFrame | None = None
@@ -43,6 +44,7 @@ def time_range(events: pl.DataFrame) -> tuple[Fraction, Fraction]:
 
 def at_cut(
     events: pl.DataFrame,
+    item_count: int,
     name: str,
     cut: Fraction,
     catalogue: pl.DataFrame | None,
@@ -58,7 +60,7 @@ def at_cut(
     left_out = {"no event after the cut": len(earlier) - both}
     if catalogue is None:
         left_out["no event before the cut"] = len(later) - both
-        future = future.filter(pl.col("user").is_in(earlier.implode()))
+        future = future.filter(pl.col("user").is_in(earlier.implode())) if both < len(later) else future
     if future.is_empty():
         sides = "after it" if catalogue is not None else "on both sides of it"
         raise NoTargets(
@@ -66,10 +68,10 @@ def at_cut(
         )
     if next_only:
         future = future.filter(pl.col("time") == pl.col("time").min().over("user"))
-    split = Split(name, history, future, history.select(pl.col("item").unique()), cut, left_out)
+    split = Split(name, history, future, mask_of(history, item_count), cut, left_out)
     if catalogue is not None:
         status = _availability(catalogue, events, cut, region)
-        split.candidates = status.filter(pl.col("reason").is_null()).select("item")
+        split.candidates = mask_of(status.filter(pl.col("reason").is_null()), item_count)
         split.unavailable = status.drop_nulls("reason")
     return split
 
@@ -99,18 +101,18 @@ def _after(column: str, moment: Fraction, frame: pl.DataFrame) -> pl.Expr:
     return pl.col(column) > (math.floor(moment) if frame[column].dtype.is_integer() else float(moment))
 
 
-def leave_last_out(events: pl.DataFrame) -> Split:
+def leave_last_out(events: pl.DataFrame, item_count: int) -> Split:
     """Of a user's events tied for last, the first in the file is held out."""
     last = events.filter(pl.col("time") == pl.col("time").max().over("user"))
-    split = _hold_out(events, "last", last.unique("user", keep="first"))
+    split = _hold_out(events, item_count, "last", last.unique("user", keep="first"))
     split.tied_users = last.filter(pl.col("user").is_duplicated())["user"].n_unique()
     return split
 
 
-def random_hold_out(events: pl.DataFrame, seed: int) -> Split:
+def random_hold_out(events: pl.DataFrame, item_count: int, seed: int) -> Split:
     """A control: it trains on what users did after the event that it asks for."""
     shuffled = events[np.random.default_rng(seed).permutation(events.height)]
-    split = _hold_out(events, "random", shuffled.unique("user", keep="first"))
+    split = _hold_out(events, item_count, "random", shuffled.unique("user", keep="first"))
     latest = split.history.group_by("user").agg(latest=pl.col("time").max())
     split.leaked_users = (
         split.held_out.join(latest, on="user").filter(pl.col("latest") > pl.col("time")).height
@@ -118,11 +120,11 @@ def random_hold_out(events: pl.DataFrame, seed: int) -> Split:
     return split
 
 
-def _hold_out(events: pl.DataFrame, name: str, picks: pl.DataFrame) -> Split:
+def _hold_out(events: pl.DataFrame, item_count: int, name: str, picks: pl.DataFrame) -> Split:
     active = events.group_by("user").len().filter(pl.col("len") > 1)
     held_out = picks.join(active, on="user", how="semi")
     if held_out.is_empty():
         raise NoTargets("No user has two events, so none can be held out. Check the user column.")
     history = events.filter(~pl.col("line").is_in(held_out["line"].implode()))
     left_out = {"a single event": picks.height - held_out.height}
-    return Split(name, history, held_out, events.select(pl.col("item").unique()), left_out=left_out)
+    return Split(name, history, held_out, mask_of(events, item_count), left_out=left_out)

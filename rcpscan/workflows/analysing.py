@@ -57,7 +57,7 @@ def results_of(source: Source, settings: Settings, progress: Progress) -> Result
 def results_from(
     readings: list[Reading], source: Source, settings: Settings, stated: Sequence[Group] = ()
 ) -> Results:
-    """`stated` are a report's groups, for the facts that came from a path or a study file and not from logs."""
+    """`stated` are a report's groups, for the facts that came from a path or a study file."""
     by_path = {reading.path: reading for reading in readings}
     cells = find_cells(by_path, is_benchmark)
     groups = (

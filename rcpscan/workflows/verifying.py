@@ -167,11 +167,10 @@ def _figure_differences(where: str, saved: object, again: object) -> Iterator[st
         for index, (old, new) in enumerate(zip(saved, again, strict=True)):
             name = old.get("id") or old.get("path") if isinstance(old, dict) else None
             yield from _figure_differences(f"{where}[{name or index}]", old, new)
-    elif saved != again:
-        # The last digit of a logarithm differs between machines.
-        if not (
-            isinstance(saved, float)
-            and isinstance(again, float)
-            and math.isclose(saved, again, rel_tol=1e-9, abs_tol=1e-12)
-        ):
-            yield f"{where}: the report has {saved}, the logs give {again}"
+    elif saved != again and not _is_rounding(saved, again):
+        yield f"{where}: the report has {saved}, the logs give {again}"
+
+
+def _is_rounding(saved: object, again: object) -> bool:
+    """The last digit of a logarithm differs between machines."""
+    return isinstance(saved, float) and isinstance(again, float) and math.isclose(saved, again, abs_tol=1e-12)

@@ -79,3 +79,15 @@ def test_one_target_is_not_spread_over_two_benchmarks(folder):
 def test_a_source_without_logs_is_an_error(folder):
     with pytest.raises(rcpscan.InputError, match="no MLPerf training logs"):
         rcpscan.summary(folder({"empty.log": "", "notes.txt": "words"}))
+
+
+def test_a_gpu_count_for_only_one_end_of_a_series(folder):
+    assert (
+        "from 4 GPUs, batch 1024 to batch 2048"
+        in rcpscan.summary(folder(logs.scaling_set()), gpus="1024=4").headline
+    )
+
+
+def test_a_run_that_lost_its_batch_size_joins_no_series(folder):
+    files = logs.scaling_set() | {"lost.log": logs.log(seed=99).replace("global_batch_size", "other")}
+    assert "from 4 to 8 GPUs" in rcpscan.summary(folder(files), gpus=GPUS).headline

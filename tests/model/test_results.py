@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -75,3 +76,14 @@ def test_files_of_format_version_one_open_whole(folder):
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("samples_to_target", "9" * 400), ("gpus", "9" * 400), ("throughput", "0"), ("speedup", "0")],
+    ids=range(4),
+)
+def test_numbers_that_no_arithmetic_survives_are_refused(saved, key, value):
+    saved.write_text(re.sub(f'"{key}":[\\d.]+', f'"{key}":{value}', saved.read_text()))
+    with pytest.raises(rcpscan.InputError, match=key):
+        rcpscan.summary(saved)

@@ -31,7 +31,7 @@ def test_targets_decide_as_the_rule_files_do(row, version):
         for each in yaml.safe_load(text)
         if "ATLEAST_ONE_CHECK" in each.get("KEY", {}) and "eval_accuracy" in each["KEY"]["NAME"]
     )
-    state = {"target_accuracy": float(value) for value in re.findall(r"'target_accuracy': ([\d.]+)", text)}
+    state = {name: float(value) for name, value in re.findall(r"'(target_accuracy)': ([\d.]+)", text)}
     assert row.progress_key in str(rule["CHECK"])
     assert row.runs_required == get_result_file_counts("training")[row.name]
     for target in row.targets:

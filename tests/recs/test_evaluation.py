@@ -71,7 +71,9 @@ def test_the_future_never_changes_an_honest_list(past, one, other, exclude_seen)
     for future in (one, other):
         later = [(user, item + 5, time + 21) for user, item, time in [*future, past[0]]]
         events = pl.DataFrame(past + later, ["user", "item", "time"], orient="row")
-        split = splits.at_cut(events, "cut", Fraction(21), None, None, next_only=True)
+        split = splits.at_cut(
+            events.cast({"item": pl.UInt32}), 18, "cut", Fraction(21), None, None, next_only=True
+        )
         user = pl.DataFrame({"user": [past[0][0]]})
         methods = methods_of(protocol, [], Clock(None))
         lists.append(

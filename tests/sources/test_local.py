@@ -97,8 +97,10 @@ def test_a_study_file_and_the_options_over_it(folder, tmp_path):
     folder(FILES)
     study = tmp_path / "study.toml"
     study.write_text(
-        '\ufefftitle = "Tender"\r\nsource = "logs"\nprice = "2,50"\ncurrency = "eur"\nprice_date = 2026-09-01\n'
-        'price_source = "a quote"\ndeadline = "30m"\n[gpus]\n1024 = 4\n[[groups]]\nbatch_size = 2048\ngpus = 8\n'
+        '\ufefftitle = "Tender"\r\nsource = "logs"\nprice = "2,50"\ncurrency = "eur"\n'
+        "price_date = 2026-09-01\n"
+        'price_source = "a quote"\ndeadline = "30m"\n[gpus]\n1024 = 4\n'
+        "[[groups]]\nbatch_size = 2048\ngpus = 8\n"
     )
     summary = rcpscan.summary(study)
     assert summary.groups.select("gpus", "price", "recommended").rows() == [(4, 2.5, False), (8, 2.5, True)]
