@@ -12,6 +12,7 @@ import polars as pl
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.files import explain_os_errors
+from rcpscan.text import listed
 
 _SEPARATORS = (",", ";", "\t", "|")
 _TITLE_LINES = 30
@@ -72,7 +73,7 @@ def read_sheet(
                 rows = rows.rename({f"column_{index}": column for column, index in positions.items()})
                 found = {column: headings[index] for column, index in positions.items()}
                 return Sheet(rows if keep_others else rows.select(*positions, "line"), found, separator)
-    wanted = " and ".join(names[column][0] for column in required)
+    wanted = listed(names[column][0] for column in required)
     raise InputError(f"{path}: no header row with the columns {wanted}, in UTF-8 text. {advice}")
 
 

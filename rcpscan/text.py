@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 # Controls, lone surrogates, and the marks that reorder or break a line of text.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -15,7 +16,7 @@ def printable(text: str) -> str:
 
 
 def words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"[^\W_]+", text.casefold()))
+    return frozenset(re.findall(r"[^\W_]+", normalize("NFKC", text).casefold()))
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rcpscan.analysis.student import t_quantile, t_tail
 
 _UPPER = 0.975
+_WIDEST_LOG_RATIO = 30  # An interval this wide says nothing, and a wider one could overflow.
 _Z = NormalDist().inv_cdf(_UPPER)
 
 
@@ -59,7 +60,7 @@ def ratio_of_means(top: Sample, bottom: Sample) -> Ratio:
     if error < 1e-12:
         return Ratio(value, value, value, 0.5 if math.isclose(value, 1) else float(value < 1))
     degrees = (above + below) ** 2 / (above**2 / (top.size - 1) + below**2 / (bottom.size - 1))
-    spread = math.exp(t_quantile(_UPPER, degrees) * error)
+    spread = math.exp(min(t_quantile(_UPPER, degrees) * error, _WIDEST_LOG_RATIO))
     return Ratio(value, value / spread, value * spread, t_tail(math.log(value) / error, degrees))
 
 

@@ -1,6 +1,7 @@
 """Numbers, prices and durations as people type them. What is ambiguous raises ValueError."""
 
 import re
+from unicodedata import normalize
 
 _SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
 _UNIT_MINUTES = {
@@ -34,7 +35,7 @@ def parse_number(text: str, *, point_may_group: bool = False) -> float:
 
 def parse_price(text: str, *, point_may_group: bool = False) -> tuple[float, str | None]:
     """The amount per GPU-hour, and the currency if the text names one."""
-    found = _PRICE.fullmatch(text.strip())
+    found = _PRICE.fullmatch(normalize("NFKC", text).strip())
     if not found:
         raise ValueError(f"{text!r} is not a price per GPU-hour; write it like 2.50")
     amount = parse_number(found["amount"], point_may_group=point_may_group)
@@ -45,7 +46,8 @@ def parse_price(text: str, *, point_may_group: bool = False) -> tuple[float, str
 
 def one_currency(*names: str | None) -> str | None:
     """The currency that all the names agree on. A code is preferred to a sign: `$` may be any dollar."""
-    given = {name.strip().upper() if len(name.strip()) == 3 else name.strip() for name in names if name}
+    typed = (normalize("NFKC", name).strip(". ") for name in names if name)
+    given = {name.upper() if len(name) == 3 else name for name in typed}
     codes = sorted(name for name in given if name.isalpha())
     for name in given - set(codes):
         if codes and (_SYMBOLS.get(name) in codes or (name.endswith("$") and codes[0].endswith("D"))):

@@ -114,8 +114,13 @@ def as_ids(column: pl.Series) -> pl.Series:
         return whole
     text = column.cast(pl.String)
     whole = text.cast(pl.Int64, strict=False)
-    if whole.has_nulls() and text.str.contains(r"^\d+\.0$").all():
-        return as_ids(text.str.strip_suffix(".0"))
+    if whole.has_nulls():
+        # A spreadsheet may have saved 12 as 12.0 or 1.2E+01. Long numbers lose digits that way.
+        text = text.str.normalize("NFKC")
+        numbers = text.cast(pl.Float64, strict=False)
+        whole = numbers.set((numbers != numbers.round()) | (numbers.abs() >= 1e11), None).cast(
+            pl.Int64, strict=False
+        )
     return text if whole.has_nulls() or text.str.contains(r"^(\+|-?0\d|-0)").any() else whole
 
 

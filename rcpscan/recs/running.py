@@ -51,6 +51,7 @@ def run(
     scores = [read_scores(name, file, clock, protocol.trained_until) for name, file in score_files.items()]
     catalogue = read_catalogue(Path(protocol.catalogue), clock) if protocol.catalogue else None
     others = [*score_files.values(), *([Path(protocol.catalogue)] if protocol.catalogue else [])]
+    findings = [] if catalogue is None else _catalogue_gaps(events, catalogue, Path(str(protocol.catalogue)))
     items = Items(events, *([] if catalogue is None else [catalogue]))
     events, catalogue = items.encode(events), None if catalogue is None else items.encode(catalogue)
     scores = [each._replace(rows=items.encode(_with_users_of(events, each.rows))) for each in scores]
@@ -86,7 +87,8 @@ def run(
         results=[result for outcome in outcomes for result in outcome.results],
         comparisons=[comparison for outcome in outcomes for comparison in outcome.comparisons],
         segments=[segment for outcome in outcomes for segment in outcome.segments],
-        findings=[
+        findings=findings
+        + [
             Finding(
                 code="no-list",
                 group=f"{method} at {outcome.facts.split}",
@@ -102,6 +104,21 @@ def run(
         files=files + [_record(file, printable(file.name)) for file in others],
     )
     return results, [Path(named), *others] if os.path.exists(named) else others
+
+
+def _catalogue_gaps(events: pl.DataFrame, catalogue: pl.DataFrame, path: Path) -> list[Finding]:
+    used, listed = (frame["item"].unique().cast(pl.String) for frame in (events, catalogue))
+    absent = used.filter(~used.is_in(listed.implode())).sort()
+    if len(absent) == len(used):
+        raise InputError(
+            f"{path}: has none of the events' items, such as {absent[0]!r}. Check that the ids agree."
+        )
+    if absent.is_empty():
+        return []
+    message = (
+        f"Lacks {counted(len(absent), 'item')} of the events, such as {absent[0]}; they count as unavailable."
+    )
+    return [Finding(code="not-in-catalogue", path=printable(path.name), message=message)]
 
 
 def _record(path: Path, name: str) -> FileRecord:

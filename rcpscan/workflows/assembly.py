@@ -20,7 +20,7 @@ from rcpscan.sources import layout
 from rcpscan.sources.layout import Cell
 from rcpscan.sources.resolving import Source
 from rcpscan.sources.study import Study, study_by_hash
-from rcpscan.text import counted, listed
+from rcpscan.text import counted, listed, words
 from rcpscan.workflows.reading import Reading
 
 T = TypeVar("T")
@@ -183,7 +183,7 @@ def _describe_system(assembled: Assembled, cell: Cell, reading: Reading | None) 
         findings.append(Finding(code="no-system-file", message=message))
     if system is None:
         return
-    division = (system.division or "").casefold() or group.division
+    division = " ".join(sorted(words(system.division or ""))) or group.division
     if group.division not in (None, division):
         message = (
             f"The system file says {division} division and the logs say {group.division}; the file is used."

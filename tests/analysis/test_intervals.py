@@ -65,3 +65,7 @@ def test_intervals_cover_what_they_claim(runs, shape):
     assert covered[0] == pytest.approx(0.95, abs=0.013)
     assert 0.937 < covered[1] < 0.98
     assert covered[2] == pytest.approx(0.9, abs=0.02)
+
+
+def test_an_outlier_far_from_a_trimmed_mean_does_not_overflow():
+    assert math.isfinite(ratio_of_means(Sample(1, 1e6, 3), Sample(1, 0.1, 3)).high)

@@ -231,3 +231,11 @@ def test_movielens_100k(cli, movielens):
     assert results["splits"][0]["tied_users"] == 415
     hits = evaluate(movielens, split="last", methods="bpr").methods["hits"]
     assert (len(hits), hits.n_unique() > 1, 70 < hits.mean() < 110) == (5, True, True)
+
+
+def test_a_catalogue_with_other_ids(write):
+    events = write([(1, 12, 1), (1, 12, 9), (1, 7, 9)])
+    saved = evaluate(events, cuts=5, catalogue=write("item,published\n1.2E+01,0\n3.0,0\n", "c.csv")).results
+    assert (saved.results[0].recall, saved.findings[0].code) == (1, "not-in-catalogue")
+    with pytest.raises(rcpscan.InputError, match="none of the events' items"):
+        evaluate(events, cuts=5, catalogue=write("item,published\nsku-12,0\n", "c.csv"))
