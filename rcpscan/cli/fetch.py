@@ -21,7 +21,7 @@ from rcpscan.text import counted, printable
     "--lock",
     type=options.PATH,
     metavar="FILE",
-    help="Write the lock here, not into the cache. End it in .json.",
+    help="Write the lock here, not into the cache. End it in .json or .lock.",
 )
 @options.offline
 def command(source: str, copy: Path | None, lock: Path | None, offline: bool) -> None:

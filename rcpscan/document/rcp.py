@@ -38,7 +38,7 @@ def rcp_document(results: Results, audits: list[Audit]) -> Document:
         Paragraph(_EXPLAINED),
     ]
     for choice in choices_of(results):
-        blocks += [Heading(benchmark_title(choice.groups[0])), _verdicts(choice), *_chart(choice)]
+        blocks += [Heading(benchmark_title(choice.groups[0])), *_chart(choice), _verdicts(choice)]
     if audits:
         blocks += [Heading("The table against these logs"), _audit_table(results, audits)]
     blocks += findings_blocks([finding for finding in results.findings if finding.code.startswith("rcp-")])

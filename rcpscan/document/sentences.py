@@ -6,6 +6,7 @@ from rcpscan.document.notices import benchmark_title
 from rcpscan.model.choices import Series, Step
 from rcpscan.model.groups import Group
 from rcpscan.model.settings import Settings
+from rcpscan.parsing.benchmarks import find_benchmark
 from rcpscan.text import counted, listed
 
 
@@ -41,19 +42,16 @@ def _series_finding(choice: Choice, series: Series) -> str:
         axis = f" The GPU count is constant at {start.gpus:,}, so this series is over batch size."
     else:
         axis = " GPU counts are not known, so this series is over batch size."
-    if step.speedup is None:
-        withheld = start if start.withheld_because else end
-        if step.samples_ratio:
-            needs = f"{n.times(step.samples_ratio).text} the {start.progress_unit}"
-            return (
-                f"{going}, {title} needs {needs} to reach {start.target}; there is no speedup, as "
-                f"{withheld.withheld_because}.{axis}"
-            )
-        return (
-            f"No speedup is given for {title} from {span_words(start, end)}: at {withheld.label}, "
-            f"{withheld.withheld_because}.{axis}"
-        )
-    return f"{going}, {title} reaches its target ({start.target}) {_speed(step)}{_resource(step)}.{axis}"
+    if step.speedup is not None:
+        return f"{going}, {title} reaches its target ({start.target}) {_speed(step)}{_resource(step)}.{axis}"
+    withheld = start if start.withheld_because else end
+    why = f"at {withheld.label}, {withheld.withheld_because}"
+    if step.samples_ratio:
+        needs = f"needs {n.times(step.samples_ratio).text} the {start.progress_unit} to reach {start.target}"
+        return f"{going}, {title} {needs}. No speedup can be given: {why}.{axis}"
+    return (
+        f"No speedup to {start.target} can be given for {title} from {span_words(start, end)}: {why}.{axis}"
+    )
 
 
 def _speed(step: Step) -> str:
@@ -186,6 +184,7 @@ def price_basis(settings: Settings) -> str | None:
 def caveats(choice: Choice) -> list[str | None]:
     """What these figures are not."""
     groups = choice.groups
+    official = find_benchmark(groups[0].benchmark).target_text
     differing = list(dict.fromkeys(name for series in choice.series for name in series.differences))
     origins = sorted({group.gpus_origin for group in groups if group.gpus_origin})
     shares = [
@@ -197,6 +196,9 @@ def caveats(choice: Choice) -> list[str | None]:
     apart = " to ".join(dict.fromkeys(n.amount(value).text for value in intervals[:1] + intervals[-1:]))
     of_mean = " to ".join(dict.fromkeys(f"{value:.0%}" for value in sorted(shares)[:1] + sorted(shares)[-1:]))
     return [
+        f"The target here is {groups[0].target}; the benchmark's own is {official}."
+        if official not in (None, groups[0].target)
+        else None,
         "GPU-minutes are occupied resource, not energy and not a price.",
         f"This is no pure hardware scaling test: the groups also differ in {listed(differing, 5)}."
         if differing

@@ -172,8 +172,8 @@ class _Reader:
             known[key] = value  # type: ignore[assignment]
 
     def _record(self, moment: Moment) -> None:
-        facts = self.pending.facts
-        if facts and "submission_benchmark" in facts and self._evaluated():
+        named = "submission_benchmark"
+        if named in self.pending.facts and named in self.current.header.facts and self._evaluated():
             self._next_attempt()  # It introduces itself again: a restart whose run_start is lost.
         self._settle()
         self.current.timeline.append(moment)

@@ -88,7 +88,7 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
         "points": {
             "linestyle": "",
             "marker": marker,
-            "markersize": 6.5,
+            "markersize": 7,
             "mec": "white",
             "mew": 0.5,
             "zorder": 3,
@@ -128,17 +128,10 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
         if known := _known(at, intervals):
             draw_lines(*zip(*known, strict=True), color=look["color"], linewidth=1.4, zorder=2.5)
     for x, y, label in zip(trace.x, trace.y, trace.point_labels, strict=False):
-        # To the left and on white, where neither an interval nor a rule runs through it.
+        # Away from the line that joins the points, and on white in case a rule runs by.
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        above = trace.kind == "joined"
-        axes.annotate(
-            _short(label),
-            (x, y),
-            (-6, 5 if above else -11),
-            textcoords="offset points",
-            ha="right",
-            bbox=backing,
-        )
+        offset, side = ((4, -12), "left") if trace.kind == "joined" else ((-6, -11), "right")
+        axes.annotate(_short(label), (x, y), offset, textcoords="offset points", ha=side, bbox=backing)
     return line
 
 

@@ -12,7 +12,7 @@ INK = "#222222"
 MUTED = "#666666"
 # Okabe and Ito's palette for colour-blind readers.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", MUTED)
-_MARKERS = ("o", "s", "^", "D", "v", "P", "X", ".", "*", "<", ">", "p", "h")
+_MARKERS = ("o", "s", "^", "D", "v", "<", "X", "p", "*", ">", "P", "d", "h")
 _DASHES = ("-", "--", "-.", ":")
 # Alternately dark and light, with a texture each.
 BAR_FILLS = (("#56B4E9", "//"), ("#000000", ""), ("#0072B2", ""), ("#E69F00", ".."), ("#DDDDDD", "xx"))

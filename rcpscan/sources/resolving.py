@@ -73,7 +73,7 @@ class Resolver:
             return Source(origin, archive=path, address=address)
         if path.suffix.lower() == ".toml":
             return self._study(read_study(path), depth)
-        if path.suffix.lower() != ".json":
+        if path.suffix.lower() not in (".json", ".lock"):
             return Source(origin, [SourceFile(origin.name, path, path.stat().st_size)], address=address)
         data = read_json_file(path)
         if "lock_version" in data:
@@ -111,6 +111,10 @@ class Resolver:
         else:
             parts = (*str(declared.commit).split("/"), *filter(None, declared.path.split("/")))
             source = self._github(TreeUrl(str(declared.repository), parts))
+        if source.saved and declared.groups:
+            raise InputError(
+                f"{study.file}: [[groups]] describes logs, not saved results. Use a [gpus] table."
+            )
         source.studies.append(study)
         source.origin.synthetic |= declared.synthetic
         return source

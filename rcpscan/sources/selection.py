@@ -28,9 +28,13 @@ def select(
     for path in left:
         if layout.in_results(path) and layout.looks_like_log(path):
             suspects.setdefault(path.rpartition("/")[0], []).append(layout.file_name(path))
+    scored = {cell.folder for cell in cells}
     findings = [
         Finding(
-            code="not-read", severity="info", path=folder, message=f"Not read: {listed(names, 3)}; {rule}."
+            code="not-read",
+            severity="info" if folder in scored else "warning",
+            path=folder,
+            message=f"Not read: {listed(names, 3)}; {rule}.",
         )
         for folder, names in suspects.items()
     ]

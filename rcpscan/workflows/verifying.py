@@ -72,9 +72,7 @@ def verify_report(
     differences += _log_differences(saved, readings)
     try:
         again = results_from(readings, source, saved.settings, stated=saved.groups)
-        differences += _figure_differences(
-            "", saved.model_dump(include=_FIGURES), again.model_dump(include=_FIGURES)
-        )
+        differences += _figure_differences("", _claims(saved, saved), _claims(again, saved))
     except InputError as error:
         differences.append(f"The figures cannot be recomputed: {error}")
     recomputed = f"the figures of {counted(len(saved.groups), 'group')} and {counted(len(saved.runs), 'run')}"
@@ -154,6 +152,13 @@ def _log_differences(saved: Results, readings: list[Reading]) -> list[str]:
         for reading in readings
         if recorded.get(reading.path) != reading.sha256 and (reading.runs or reading.path in recorded)
     ]
+
+
+def _claims(results: Results, reported: Results) -> dict[str, object]:
+    """What the logs can confirm. Of the origin, that is only the claim to be a built-in study."""
+    warnings = [each.model_dump() for each in results.findings if each.group and each.severity != "info"]
+    origin = results.source.model_dump(exclude={"synthetic"}) if reported.source.study else None
+    return results.model_dump(include=_FIGURES) | {"findings": warnings, "source": origin}
 
 
 def _figure_differences(where: str, saved: object, again: object) -> Iterator[str]:

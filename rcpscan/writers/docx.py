@@ -117,7 +117,7 @@ def _table(word: Any, table: Table, job: Job) -> None:
     )
     look.addprevious(margins)
     look.getparent().replace(look, _element("tblLook", val="0420", firstRow=1, firstColumn=0, noVBand=1))
-    text_style = "TableText" if size >= 7.5 else "TableTextSmall"
+    text_style = "TableText" if size >= 8 and table.columns[-1].kind != "hash" else "TableTextSmall"
     lines = [[column.title for column in table.columns], *([cell.text for cell in row] for row in table.rows)]
     for index, texts in enumerate(lines):
         row = grid.add_row()._tr

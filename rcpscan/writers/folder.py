@@ -104,7 +104,8 @@ def write_report(
             | {"renderer": renderer(), "files": hashes}
         )
         outgoing, edited = _plan(folder, hashes, previous, inputs)
-        files[MANIFEST] = manifest.model_dump_json(indent=2).encode() + b"\n"
+        # The manifest goes in first, so that even after a kill every file in place is known as ours.
+        files = {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n", **files}
         set_aside = _swap(folder, files, [*outgoing, *([MANIFEST] if previous else [])], edited)
     return Written(folder, [folder / name for name in files], set_aside)
 

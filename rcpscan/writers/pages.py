@@ -18,7 +18,7 @@ CELL_PADDING_POINTS = 3.0
 _FONT_POINTS = (8.0, 7.5, 7.0, 6.5, 6.0, 5.5)
 # Widths in em of DejaVu Sans, which is wider than the faces that word processors use.
 _EM, _BOLD_EM, _HASH_EM = 0.61, 0.68, 0.61 * 0.82
-_LONGEST_UNBROKEN = 14
+_LONGEST_UNBROKEN = 16  # As in the typst template.
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,10 @@ def fit_table(table: Table, room: float) -> tuple[float, list[float]]:
     least, most = [], []
     for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
         longest = max(len(cell.text) for cell in cells)
-        title_word = max(len(word) for word in re.split(r"(?<=-)|\s", column.title))
+        title_word = max(
+            len(word) + sum(each.isupper() or each == "@" for each in word) / 4
+            for word in re.split(r"(?<=-)|\s", column.title)
+        )
         em = _HASH_EM if column.kind == "hash" else _BOLD_EM if any(table.marked) else _EM
         unbroken = min(longest, _LONGEST_UNBROKEN) if column.kind == "text" else longest
         indent = 0 if column.kind == "number" else 0.5

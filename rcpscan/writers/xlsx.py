@@ -37,7 +37,7 @@ class _Sheet:
         self.marked = table.marked if table else []
         self.widths = [
             min(
-                max(*(len(row[index].text) * 1.1 for row in self.rows), len(column.title) / 2, 10) + 3,
+                max(*(len(row[index].text) * 1.1 for row in self.rows), len(column.title) * 0.7, 9) + 4,
                 _WIDEST_COLUMN,
             )
             for index, column in enumerate(self.columns)
@@ -73,20 +73,25 @@ class _Sheet:
                 bold=True, text_wrap=True, bottom=1, bg_color="#EEF5FA", valign="bottom", **_aligned(column)
             )
             self.cells.write_string(self.row, index, column.title, look)
-        self.cells.set_row(self.row, 42)
+        self.cells.set_row(self.row, 32)
         for cells, marked in zip(self.rows, self.marked, strict=True):
             self.row += 1
+            lines = max(
+                math.ceil(len(cell.text) / (width - 4))
+                for cell, width in zip(cells, self.widths, strict=False)
+            )
+            self.cells.set_row(self.row, 4 + 13 * max(lines, 1))
             for index, cell in enumerate(cells):
                 self._cell(index, cell, marked)
         self.row += 2
 
     def _cell(self, index: int, cell: Cell, marked: bool) -> None:
-        wraps = len(cell.text) * 1.1 > self.widths[index]
+        wraps = len(cell.text) > self.widths[index] - 4
         look = self.book.format(
             bold=marked,
             num_format=cell.pattern or "General",
             text_wrap=wraps,
-            valign="top",
+            valign="vcenter",
             **_aligned(self.columns[index]),
         )
         titles = [column.title for column in self.columns] if cell.priced else []

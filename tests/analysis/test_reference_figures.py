@@ -94,6 +94,7 @@ def test_runs_that_miss_withhold_the_comparison(dlrmv4):
     assert summary.groups["speedup"].null_count() == summary.groups["gpu_minutes_ratio"].null_count() == 3
     assert not summary.groups["recommended"].any()
     assert "converged runs only" in repr(summary)
+    assert "AUC ≥ 0.77" in summary.headline
 
 
 def test_first_crossings_of_every_set(data, dlrmv4, unpacked):

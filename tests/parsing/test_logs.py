@@ -222,3 +222,7 @@ def test_limits(monkeypatch, limit, text):
     monkeypatch.setattr(limits, limit, 1000)
     with pytest.raises(InputError, match=r"run\.log.*limit"):
         read(text)
+
+
+def test_a_benchmark_named_late_is_no_restart():
+    assert figures("".join([LINES[0], *LINES[2:15], LINES[1], *LINES[15:]])) == figures(CLEAN)

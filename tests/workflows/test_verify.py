@@ -77,3 +77,13 @@ def test_a_github_round_with_a_study_is_fetched_again(github, tmp_path, monkeypa
     monkeypatch.setenv("RCPSCAN_CACHE_DIR", str(tmp_path / "other cache"))
     assert rcpscan.verify(out).differences == []
     assert len(github.downloads()) == 44
+
+
+def test_a_false_origin_or_a_hidden_warning_is_named(folder, tmp_path):
+    source = folder(logs.scaling_set(3) | {"miss.log": logs.log([0.6], seed=9)})
+    results = json.loads(rcpscan.summary(source).to_json())
+    results |= {"findings": [], "source": {"name": "dlrmv4", "study": "dlrmv4"}}
+    (tmp_path / "forged.json").write_text(json.dumps(results))
+    out = rcpscan.report(tmp_path / "forged.json", tmp_path / "f", formats="md").folder
+    named = [line.partition(":")[0] for line in rcpscan.verify(out, source).differences]
+    assert named == ["findings", "source.name", "source.study"]

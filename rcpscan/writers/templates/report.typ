@@ -27,7 +27,7 @@
   if value.len() <= longest { return value }
   value.split(" ").map(word => {
     if word.len() <= longest { return word }
-    word.matches(regex("[^_/.-]{1,12}[_/.-]?|[_/.-]")).map(part => part.text).join(box())
+    word.matches(regex("[^_/.-]{1,16}[_/.-]?|[_/.-]")).map(part => part.text).join(box())
   }).join(" ")
 }
 
