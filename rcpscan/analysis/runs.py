@@ -88,7 +88,7 @@ def measure(
         run.value_at_target, run.crossing_line = crossing.values[0], crossing.line
         if crossing.progress is None:
             _note(measured, "no-progress", f"The crossing has no usable {key}.", crossing.line)
-        if earlier and 0 < (earlier.first_evaluation or 0) < (measured.first_evaluation or 0):
+        if earlier and _resumes(earlier, measured):
             _leave_untimed(
                 measured, "it resumes an earlier attempt, so its clock misses part of the training"
             )
@@ -98,6 +98,12 @@ def measure(
         else:
             _time(measured, attempt, judged, evaluations, reached, key)
     return measured
+
+
+def _resumes(earlier: Measured, later: Measured) -> bool:
+    """A fresh start of the same configuration would be first evaluated at the same progress."""
+    is_further = 0 < (earlier.first_evaluation or 0) < (later.first_evaluation or 0)
+    return is_further and earlier.run.batch_size == later.run.batch_size
 
 
 def _time(

@@ -39,7 +39,8 @@ def suite_of(groups: list[Group]) -> str:
 def source_of(origin: Origin) -> str:
     if origin.repository:
         path = f", {origin.path}" if origin.path else ""
-        return f"github.com/{origin.repository}{path}, commit {origin.commit}"
+        part = f", without {origin.logs_absent:,} of its logs" if origin.logs_absent else ""
+        return f"github.com/{origin.repository}{path}, commit {origin.commit}{part}"
     if origin.synthetic:
         return f"synthetic logs ({origin.name})"
     return f"local copy “{origin.name}”, commit not known, identified by its SHA-256 hashes"

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from rcpscan import __version__, limits
 from rcpscan.errors import InputError
 from rcpscan.files import read_text
-from rcpscan.model.base import FileRecord, Finding, Record, parse_json, refuse_newer, validate
+from rcpscan.model.base import Count, FileRecord, Finding, Record, parse_json, refuse_newer, validate
 from rcpscan.model.choices import Decision, Series
 from rcpscan.model.groups import Group
 from rcpscan.model.runs import Run
@@ -29,6 +29,8 @@ class Origin(Record):
     commit: str | None = None
     path: str | None = None
     synthetic: bool = False
+    logs_absent: Count = 0
+    """How many of the study's logs the source lacks: a selection can flatter."""
 
 
 class Results(Record):

@@ -66,27 +66,13 @@ def results_from(
         else assemble_loose(by_path, source, settings)
     )
     if not groups:
-        pointers = any(reading.is_pointer for reading in readings)
-        advice = (
-            "Its files are Git LFS pointers: read a clone after `git lfs pull`."
-            if pointers
-            else (
-                "A log is UTF-8 text with :::MLLOG lines; name a log, or a folder or archive that holds some."
-            )
-        )
-        raise InputError(
-            f"{source.inputs[0] if source.inputs else source.origin.name}: no MLPerf training logs found. "
-            f"{advice}"
-        )
+        raise _no_logs(source, readings)
     reported = {group.id: group for group in stated}
     for group, _, findings in groups:
         for finding in findings:
             finding.group = group.id
-        if old := reported.get(group.id):
-            group.round, group.round_origin = old.round, old.round_origin
-            if not group.is_result and group.gpus_origin != old.gpus_origin:
-                group.gpus, group.gpus_origin = old.gpus, old.gpus_origin
-            group.accelerator = group.accelerator if group.is_result else old.accelerator
+        if group.id in reported:
+            _adopt_statements(group, reported[group.id])
     used = [reading for reading in readings if cells or reading.runs or reading.json is not None]
     results = Results(
         source=_origin(source.origin, [reading.sha256 for reading in used]),
@@ -95,7 +81,8 @@ def results_from(
         runs=[run for each in groups for run in each.runs],
         findings=[
             *source.findings,
-            *(finding for each in [*readings, *groups] for finding in each.findings),  # type: ignore[attr-defined]
+            *(finding for reading in readings for finding in reading.findings),
+            *(finding for each in groups for finding in each.findings),
             *shared_logs(groups),
         ],
         files=[FileRecord(path=reading.path, size=reading.size, sha256=reading.sha256) for reading in used],
@@ -108,6 +95,22 @@ def results_from(
     return results
 
 
+def _no_logs(source: Source, readings: list[Reading]) -> InputError:
+    advice = "A log is UTF-8 text with :::MLLOG lines; name a log, or a folder or archive that holds some."
+    if any(reading.is_pointer for reading in readings):
+        advice = "Its files are Git LFS pointers: read a clone after `git lfs pull`."
+    where = source.inputs[0] if source.inputs else source.origin.name
+    return InputError(f"{where}: no MLPerf training logs found. {advice}")
+
+
+def _adopt_statements(group: Group, reported: Group) -> None:
+    group.round, group.round_origin = reported.round, reported.round_origin
+    if not group.is_result:
+        group.accelerator = reported.accelerator
+        if group.gpus_origin != reported.gpus_origin:
+            group.gpus, group.gpus_origin = reported.gpus, reported.gpus_origin
+
+
 def _origin(origin: Origin, hashes: list[str]) -> Origin:
     """Logs that a built-in lock knows are that study's, wherever they were read from."""
     studies = [study_by_hash().get(sha256) for sha256 in hashes]
@@ -117,12 +120,15 @@ def _origin(origin: Origin, hashes: list[str]) -> Origin:
         return origin
     if origin.commit not in (None, study.lock.commit):
         return origin
-    where = {
-        "repository": study.lock.repository,
-        "commit": study.lock.commit,
-        "path": study.lock.path or None,
-    }
-    return Origin(name=study.name, study=study.name, synthetic=origin.synthetic, **where)
+    return Origin(
+        name=study.name,
+        study=study.name,
+        repository=study.lock.repository,
+        commit=study.lock.commit,
+        path=study.lock.path or None,
+        synthetic=origin.synthetic,
+        logs_absent=len(study.lock.files) - len(set(hashes)),
+    )
 
 
 def _check_target(names: set[str], settings: Settings, is_round: bool) -> None:

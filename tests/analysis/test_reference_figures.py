@@ -173,3 +173,9 @@ def test_series_ties_and_findings_of_a_round(unpacked):
     assert sum(each.code == "rcp-written-rules" and "slack" in each.message for each in results.findings) == 2
     b200 = rcpscan.summary(source, benchmark="llama2_70b_lora", accelerator="B200").groups.filter(gpus=8)
     assert (b200.height, b200["tied_with_previous"][1:].sum()) == (11, 9)
+
+
+def test_a_selection_of_a_studys_logs_says_so(dlrmv4):
+    summary = rcpscan.summary(dlrmv4 / "gbs_8192")
+    assert summary.groups["gpus"].to_list() == [8]
+    assert "without 40 of its logs" in " ".join(repr(summary).split())
