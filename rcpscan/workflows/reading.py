@@ -8,7 +8,7 @@ from typing import IO, cast
 
 from rcpscan import limits
 from rcpscan.analysis.runs import Measured, measure
-from rcpscan.errors import hash_mismatch
+from rcpscan.errors import InputError, hash_mismatch
 from rcpscan.model.base import Finding
 from rcpscan.model.settings import Settings
 from rcpscan.parsing.attempts import read_attempts
@@ -57,6 +57,21 @@ class _Hashing:
         return block
 
 
+def _expanding(packed: _Hashing, path: str) -> Callable[[int], bytes]:
+    """A gzip file does not declare its size, so its rate of expansion is watched."""
+    stream = gzip.GzipFile(fileobj=cast(IO[bytes], packed), mode="rb")
+
+    def read(size: int) -> bytes:
+        if stream.tell() > max(limits.GZIP_EXPANSION * packed.size, limits.GZIP_WATCHED_FROM_BYTES):
+            raise InputError(
+                f"{path}: expands more than the limit of {limits.GZIP_EXPANSION} times, which no log does. "
+                "Move it out of the source, or unpack it."
+            )
+        return stream.read(size)
+
+    return read
+
+
 def read_file(file: SourceFile, settings: Settings) -> Reading:
     limits.check_size(file.path, file.size, limits.FILE_BYTES, "Move it out of the source.")
     with explain_unreadable(file.path), file.location.open("rb") as stream:
@@ -71,7 +86,7 @@ def read_stream(stream: IO[bytes], path: str, settings: Settings) -> Reading:
     reading, hashing, role = Reading(path), _Hashing(stream), layout.role_of(path)
     read: Callable[[int], bytes] = hashing.read
     if path.lower().endswith(".gz") and not path.lower().endswith(".tar.gz"):
-        read = gzip.GzipFile(fileobj=cast(IO[bytes], hashing), mode="rb").read
+        read = _expanding(hashing, path)
     if role in ("system", "scaling"):
         reading.json = read(limits.SETTINGS_FILE_BYTES + 1)
         limits.check_size(

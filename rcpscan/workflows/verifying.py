@@ -54,31 +54,37 @@ def verify_report(
         if differences:
             return Verification([*differences, str(error)], checked)
         raise
-    if not differences and manifest.renderer == renderer():
-        differences += _rendering_differences(folder, manifest, saved)
-        checked.append("each file against a new rendering of results.json")
-    elif not differences:
-        checked.append(
-            "no new rendering: the report was written by other versions of rcpscan or its libraries"
-        )
+    is_intact = not differences
     try:
         source = _logs_of(saved, folder, named, Resolver(is_benchmark, offline, progress))
     except InputError:
-        if differences and not named:
+        if not (is_intact or named):
             return Verification(differences, checked)
         raise
+    differences += _recomputed_differences(saved, source, progress)
+    checked.append(f"the hashes of {counted(len(saved.files), 'input')}")
+    checked.append(
+        f"the figures of {counted(len(saved.groups), 'group')} and {counted(len(saved.runs), 'run')}"
+    )
+    if is_intact and manifest.renderer == renderer():
+        differences += _rendering_differences(folder, manifest, saved)
+        checked.append("each file against a new rendering of results.json")
+    elif is_intact:
+        checked.append("no new rendering, as other versions of rcpscan or its libraries wrote the report")
+    return Verification(differences, checked)
+
+
+def _recomputed_differences(saved: Results, source: Source, progress: Progress) -> Iterator[str]:
+    # A log that differs from its lock is a difference to name here, not a failed download.
     source.files = [file._replace(sha256=None) for file in source.files]
     readings = gather(source, saved.settings, progress)
-    differences += _log_differences(saved, readings)
+    yield from _log_differences(saved, readings)
     try:
         again = results_from(readings, source, saved.settings, stated=saved.groups)
-        differences += _figure_differences("", _claims(saved, saved), _claims(again, saved))
     except InputError as error:
-        differences.append(f"The figures cannot be recomputed: {error}")
-    recomputed = f"the figures of {counted(len(saved.groups), 'group')} and {counted(len(saved.runs), 'run')}"
-    return Verification(
-        differences, [*checked, f"the hashes of {counted(len(saved.files), 'input')}", recomputed]
-    )
+        yield f"The figures cannot be recomputed: {error}"
+    else:
+        yield from _figure_differences("", _claims(saved, saved), _claims(again, saved))
 
 
 def _file_differences(folder: Path, manifest: Manifest) -> Iterator[str]:

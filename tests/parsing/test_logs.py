@@ -226,3 +226,8 @@ def test_limits(monkeypatch, limit, text):
 
 def test_a_benchmark_named_late_is_no_restart():
     assert figures("".join([LINES[0], *LINES[2:15], LINES[1], *LINES[15:]])) == figures(CLEAN)
+
+
+def test_a_gzip_bomb_is_refused_early():
+    with pytest.raises(InputError, match="limit of 800 times"):
+        read(gzip.compress(bytes(2**24)) * 1000, "run.log.gz")
