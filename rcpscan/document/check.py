@@ -67,8 +67,11 @@ def verdict_sentence(check: CheckResults) -> str:
         if counts[name]
     )
     text = f"{check.verdict.capitalize()}: of {counted(len(check.groups), 'group')}, {tally}."
-    if not any(group.status in ("compared", "unchanged") for group in check.groups):
+    shared = sum(group.status in ("compared", "unchanged") for group in check.groups)
+    if not shared:
         text += " Nothing could be compared: no group is on both sides."
+    elif shared < len(check.groups) / 2:
+        text += f" Only {counted(shared, 'group')} could be compared."
     totals = {
         title: sum(getattr(group, name) for group in check.groups) for name, title in _RUN_COUNTS.items()
     }

@@ -55,5 +55,5 @@ def front_chart(choice: Choice) -> Iterator[Chart]:
         [Rule("x", deadline, f"Deadline, {n.duration(deadline)}")]
         if deadline and deadline < 2 * slowest
         else [],
-        height_inches=3.0 + 0.1 * min(len(points), 16),
+        height_inches=3.2,
     )

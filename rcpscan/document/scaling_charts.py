@@ -11,6 +11,7 @@ from rcpscan.parsing.benchmarks import find_benchmark
 from rcpscan.text import listed
 
 _TIME = "Minutes to target"
+_MOST_CURVES = 100
 
 
 def _deadline(choice: Choice) -> list[Rule]:
@@ -22,6 +23,12 @@ def trade_off(choice: Choice) -> Iterator[Chart]:
     groups = [group for group in choice.groups if group.gpu_minutes_mean and not group.withheld_because]
     if len(groups) < 2:
         return
+    # Names beside the points stay apart only along one short series; otherwise they go into the legend.
+    is_sparse = (
+        len(groups) <= 4
+        and [each.axis for each in choice.series] == ["gpus"]
+        and all(len(each.label) < 12 for each in groups)
+    )
     traces = [
         Trace(
             "line", [each.minutes or 0 for each in members], [each.gpu_minutes_mean or 0 for each in members]
@@ -35,7 +42,8 @@ def trade_off(choice: Choice) -> Iterator[Chart]:
             [group.minutes or 0],
             [group.gpu_minutes_mean or 0],
             choice.groups.index(group),
-            point_labels=[group.label],
+            label=None if is_sparse else group.label,
+            point_labels=[group.label] if is_sparse else (),
             x_intervals=[(group.minutes, group.minutes_p90)],
         )
         for group in groups
@@ -189,7 +197,7 @@ def convergence(choice: Choice) -> Iterator[Chart]:
     curves, crossings = [], []
     for style, group in enumerate(choice.groups):
         runs = choice.runs[group.id]
-        shown = ([(x, y) for x, y in run.curve if x <= end] for run in runs)
+        shown = ([(x, y) for x, y in run.curve if x <= end] for run in runs[:_MOST_CURVES])
         curves += [
             Trace("faint", [x for x, _ in each], [y for _, y in each], style) for each in shown if each
         ]
@@ -197,10 +205,13 @@ def convergence(choice: Choice) -> Iterator[Chart]:
         crossings.append(
             Trace("points", [x for x, _ in crossed], [y for _, y in crossed], style, group.label)
         )
+    part = (
+        f" (at most {_MOST_CURVES} a size)" if any(each.runs > _MOST_CURVES for each in choice.groups) else ""
+    )
     if curves and targets:
         yield Chart(
             f"{choice.prefix}convergence",
-            "Quality as training goes on, one line a run. Marks show each run's first crossing of the "
+            f"Quality as training goes on, one line a run{part}. Marks show each run's first crossing of the "
             "target.",
             f"Line chart of {targets[0].metric} against {choice.unit} for {len(curves)} runs, with the "
             f"target {targets[0]}.",

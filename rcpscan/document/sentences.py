@@ -13,7 +13,14 @@ from rcpscan.text import counted, listed
 def finding(choice: Choice) -> str:
     if choice.series:
         return " ".join(_series_finding(choice, series) for series in choice.series[:3])
-    return " ".join(_group_finding(group) for group in choice.groups[:3])
+    groups = choice.groups
+    if len(groups) <= 3:
+        return " ".join(map(_group_finding, groups))
+    reached, runs = sum(group.converged for group in groups), sum(group.runs for group in groups)
+    return (
+        f"{benchmark_title(groups[0])}: {reached:,} of {runs:,} runs reached "
+        f"{groups[0].target or 'a known target'}, on {len(groups):,} platforms that form no scaling series."
+    )
 
 
 def _group_finding(group: Group) -> str:
@@ -241,7 +248,14 @@ def split_words(choice: Choice, series: Series) -> str | None:
 def flips(choice: Choice) -> str:
     decision = choice.decision
     if not choice.settings.deadline_minutes:
-        return "With a deadline (--deadline), the report also names the choice in each case."
+        speedups = sorted(each.speedup for each in decision.scenarios if each.speedup)
+        ends = listed(dict.fromkeys(n.times(value).text for value in speedups[:1] + speedups[-1:]))
+        steady = (
+            f" In the other cases below, the speedup {'lies between' if ' and ' in ends else 'is'} {ends}."
+            if ends
+            else ""
+        )
+        return f"No deadline was given, and the choice turns on it.{steady}"
     changed = [
         f"{'without early evaluations' if each.target is None else f'at a target of {each.target:.10g}'} it "
         f"is {choice.label(each.recommended)}"

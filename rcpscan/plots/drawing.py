@@ -17,8 +17,9 @@ from rcpscan.text import printable
 
 _DPI = 160
 _LONGEST_LABEL = 46
-_MOST_LEGEND_ENTRIES = 20
+_MOST_LEGEND_ENTRIES = 40
 _LEGEND_CHARACTERS = 96
+_LEGEND_ROW_INCHES = 0.17
 
 
 class Images(NamedTuple):
@@ -49,7 +50,8 @@ def draw(chart: Chart, mark: str) -> Figure:
         if entries := entries[:_MOST_LEGEND_ENTRIES]:
             labels = [_short(label) for _, label in entries]
             one_line = sum(len(label) + 7 for label in labels) <= _LEGEND_CHARACTERS
-            columns = len(labels) if one_line else max(_LEGEND_CHARACTERS // (max(map(len, labels)) + 2), 1)
+            columns = len(labels) if one_line else max(_LEGEND_CHARACTERS // (max(map(len, labels)) + 2), 2)
+            figure.set_figheight(chart.height_inches + _LEGEND_ROW_INCHES * ((len(labels) - 1) // columns))
             legend = figure.legend(
                 [artist for artist, _ in entries],
                 ["-"] * len(labels),

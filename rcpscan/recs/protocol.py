@@ -107,6 +107,8 @@ def _cut(text: str, events: pl.DataFrame, clock: Clock) -> tuple[str, Fraction]:
     except ValueError:
         share = Fraction(0)
     if not 0 < share < 1:
+        if text.endswith("%"):
+            raise InputError(f"--cut: {text} lies outside the time range. Give a share between 0% and 100%.")
         moment = clock.moment(text, "--cut")
         return clock.show(moment), moment
     first, last = splits.time_range(events)

@@ -56,8 +56,9 @@ def fit_table(table: Table, room: float) -> tuple[float, list[float]]:
         title = len(column.title) if len(column.title) < 10 else len(column.title) / 2
         most.append(max(least[-1], min(longest, 90) * em + indent, title * _BOLD_EM))
     room -= 2 * CELL_PADDING_POINTS * len(least)
+    text_room = 44 * _EM / max(sum(column.kind == "text" for column in table.columns), 1.3)
     comfortable = sum(
-        min(high, 22 * _EM) if column.kind == "text" else low
+        min(high, max(text_room, 22 * _EM)) if column.kind == "text" else low
         for column, low, high in zip(table.columns, least, most, strict=True)
     )
     size = next((points for points in _FONT_POINTS[:-2] if comfortable * points <= room), None)
