@@ -65,9 +65,13 @@ def main(kind: str, flags: list[str]) -> None:
         )
         target, source, seeds = {
             "log": (
-                "logs/fuzzed.log",
-                "logs",
-                [logs.log(seed=7, status="success"), logs.log(benchmark="stable_diffusion")],
+                "fuzzed.log",
+                "fuzzed.log",
+                [
+                    logs.log(seed=7, status="success"),
+                    logs.log(benchmark="stable_diffusion"),
+                    logs.log(seed=1) + logs.log(seed=2, batch=2048),
+                ],
             ),
             "study": ("study.toml", "study.toml", [_STUDY]),
             "results": (

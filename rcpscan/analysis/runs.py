@@ -61,7 +61,7 @@ def measure(
     steps = [
         after.progress - before.progress
         for before, after in pairwise(reached)
-        if after.progress and before.progress
+        if after.progress and before.progress and after.progress > before.progress
     ]
     measured = Measured(
         run,

@@ -1,6 +1,6 @@
 """Student's t distribution.
 
-scipy has it, but importing scipy.special takes twice as long as reading and analysing the 60
+scipy has it, but importing scipy.special takes longer than reading and analysing the 60
 DLRMv4 logs. The tests hold these two functions to scipy's values.
 """
 

@@ -86,9 +86,7 @@ def _resource(step: Step) -> str:
 def recommendation(choice: Choice) -> str:
     text = _against_deadline(choice) if choice.settings.deadline_minutes else _without_deadline(choice)
     left_out = [
-        f"{group.label} ({reason})"
-        for group in choice.groups
-        if (reason := group.withheld_because or (group.is_result and group.too_few_runs and "too few runs"))
+        f"{group.label} ({reason})" for group in choice.groups if (reason := _left_out_because(group, choice))
     ]
     if choice.decision.fastest and left_out:
         text += f" Left out of the choice: {listed(left_out, 3)}."
@@ -96,6 +94,14 @@ def recommendation(choice: Choice) -> str:
     if choice.decision.basis == "cost" and unpriced:
         text += f" Not priced, and so not considered: {listed(unpriced, 3)}."
     return text
+
+
+def _left_out_because(group: Group, choice: Choice) -> str | None:
+    if group.withheld_because:
+        return group.withheld_because
+    if group.is_result and group.too_few_runs:
+        return "too few runs"
+    return "no GPU count, so no cost" if choice.decision.basis and not group.gpus else None
 
 
 def _expense(group: Group, settings: Settings) -> str:

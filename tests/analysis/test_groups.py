@@ -91,3 +91,13 @@ def test_a_gpu_count_for_only_one_end_of_a_series(folder):
 def test_a_run_that_lost_its_batch_size_joins_no_series(folder):
     files = logs.scaling_set() | {"lost.log": logs.log(seed=99).replace("global_batch_size", "other")}
     assert "from 4 to 8 GPUs" in rcpscan.summary(folder(files), gpus=GPUS).headline
+
+
+def test_progress_that_runs_backwards_gives_no_evaluation_interval(folder):
+    text = logs.log([0.6, 0.8]).replace('"samples_count": 2000', '"samples_count": 500')
+    assert rcpscan.summary(folder({"a.log": text})).groups["evaluation_interval"].item() is None
+
+
+def test_a_group_without_a_gpu_count_is_named_as_left_out_of_the_choice(folder):
+    text = " ".join(repr(rcpscan.summary(folder(logs.scaling_set()), gpus="1024=4", deadline="9h")).split())
+    assert "Left out of the choice: batch 2048 (no GPU count, so no cost)" in text
