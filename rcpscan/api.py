@@ -10,6 +10,7 @@ from rcpscan.document.blocks import Document
 from rcpscan.document.check import check_document
 from rcpscan.document.compose import datasets, report_document, summary_document
 from rcpscan.document.rcp import rcp_document
+from rcpscan.files import Named
 from rcpscan.model.base import Finding
 from rcpscan.model.checks import CheckResults, GroupCheck, Outcome
 from rcpscan.model.choices import Step
@@ -17,7 +18,7 @@ from rcpscan.model.groups import Audit, Group
 from rcpscan.model.results import Results, dump
 from rcpscan.model.runs import Run
 from rcpscan.sources.options import Options
-from rcpscan.workflows.analysing import Named, analyse
+from rcpscan.workflows.analysing import analyse
 from rcpscan.workflows.checking import check_sources, parse_tolerances
 from rcpscan.workflows.fetching import Fetched, fetch_source
 from rcpscan.workflows.rcp_testing import export_rcp_table, judge_source

@@ -10,6 +10,9 @@ from typing import IO
 from rcpscan import limits
 from rcpscan.errors import InputError
 
+Named = str | os.PathLike[str]
+"""A path, a URL or a built-in name, as the user gave it."""
+
 
 def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
     if not os.path.exists(path):

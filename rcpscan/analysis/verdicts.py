@@ -7,7 +7,7 @@ from functools import cache
 from rcpscan.analysis.rcp import Point, Rules, reference_points, run_test
 from rcpscan.analysis.rounds import possible_rounds
 from rcpscan.model.base import Finding, Number
-from rcpscan.model.groups import Audit, Group, RcpTest, Verdict
+from rcpscan.model.groups import Audit, AuditOutcome, Group, RcpTest, Verdict
 from rcpscan.model.results import Results
 from rcpscan.model.runs import Run
 from rcpscan.parsing.benchmarks import find_benchmark
@@ -114,26 +114,22 @@ def audit(results: Results, custom: RcpTable | None) -> list[Audit]:
             continue
         logged = Counter(value for value in converged_at(group, runs[group.id]) if value is not None)
         table = Counter(round(value, 3) for value in table_used(group, custom).get(group.batch_size or 0, []))
-        extra, absent = sorted((logged - table).elements()), sorted((table - logged).elements())
-        outcome = (
-            "not in the table"
-            if not table
-            else "differs"
-            if extra
-            else "part of the list"
-            if absent
-            else "equal"
-        )
-        counts = {"logged": logged.total(), "listed": table.total()}
         audits.append(
-            Audit.model_validate(
-                {
-                    "group": group.id,
-                    "outcome": outcome,
-                    "only_in_logs": extra,
-                    "only_in_table": absent,
-                    **counts,
-                }
+            Audit(
+                group=group.id,
+                outcome=_audit_outcome(logged, table),
+                logged=logged.total(),
+                listed=table.total(),
+                only_in_logs=sorted((logged - table).elements()),
+                only_in_table=sorted((table - logged).elements()),
             )
         )
     return audits
+
+
+def _audit_outcome(logged: Counter[Number], table: Counter[Number]) -> AuditOutcome:
+    if not table:
+        return "not in the table"
+    if logged - table:
+        return "differs"
+    return "part of the list" if table - logged else "equal"

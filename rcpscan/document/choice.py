@@ -34,9 +34,6 @@ class Choice:
     def label(self, key: str | None) -> str:
         return self.by_id[key].label if key else "none"
 
-    def in_currency(self, title: str) -> str:
-        return f"{title}, {self.settings.currency}" if self.settings.currency else title
-
 
 def choices_of(results: Results) -> list[Choice]:
     groups, runs = results.groups_by_id(), results.runs_by_group()

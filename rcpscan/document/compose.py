@@ -48,7 +48,7 @@ def datasets(results: Results) -> dict[str, Sequence[Record]]:
 
 def framed(results: Results, blocks: list[Block], title: str | None = None) -> Document:
     groups = results.groups
-    own_title = rounds.title_of(results) if results.is_round else scaling.title_of(choices_of(results))
+    own_title = (rounds if results.is_round else scaling).title_of(results)
     by = listed(sorted({group.org for group in groups if group.org}), 3)
     systems = (
         f"{group.platform} ({group.accelerator})" if group.accelerator else group.platform for group in groups

@@ -66,6 +66,11 @@ def in_currency(value: float, currency: str | None, *, exact: bool = False) -> s
     return f"{text} {currency}" if currency else text
 
 
+def titled(title: str, currency: str | None) -> str:
+    """The title of a column or an axis of money."""
+    return f"{title}, {currency}" if currency else title
+
+
 def duration(value: float) -> str:
     return (
         f"{value:,.10g} minute{'' if value == 1 else 's'}"

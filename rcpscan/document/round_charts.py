@@ -50,7 +50,9 @@ def front_chart(choice: Choice) -> Iterator[Chart]:
         f"Scatter chart of score against {what} for {counted(len(choice.groups), 'result')} on "
         f"{listed(sorted(points), 4)}.",
         Axis("Score, minutes", log=True),
-        Axis(choice.in_currency("Cost per run") if by_cost else "Accelerator-minutes", log=True),
+        Axis(
+            n.titled("Cost per run", choice.settings.currency) if by_cost else "Accelerator-minutes", log=True
+        ),
         traces,
         [Rule("x", deadline, f"Deadline, {n.duration(deadline)}")]
         if deadline and deadline < 2 * slowest

@@ -123,10 +123,12 @@ def summary_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
 
 def provenance_blocks(results: Results) -> Iterator[Block]:
     prices = {group.hardware: group.price for group in results.groups if group.price}
-    currency = f", {results.settings.currency}" if results.settings.currency else ""
     if results.settings.prices:
         rows: list[Row] = [
-            {"Accelerator": name, f"Price per hour{currency}": n.fixed(prices[name], 4)}
+            {
+                "Accelerator": name,
+                n.titled("Price per hour", results.settings.currency): n.fixed(prices[name], 4),
+            }
             for name in sorted(prices)
         ]
         yield Table("Prices", "The prices applied, as given by the report's author.", rows)

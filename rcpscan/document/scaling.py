@@ -25,27 +25,29 @@ METHOD = (
 )
 
 
-def title_of(choices: list[Choice]) -> str:
-    return f"What scaling costs: {listed(benchmark_title(choice.groups[0]) for choice in choices)}"
+def title_of(results: Results) -> str:
+    benchmarks = {group.benchmark: benchmark_title(group) for group in results.groups}
+    return f"What scaling costs: {listed(benchmarks.values())}"
 
 
 def report_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
     yield from (Paragraph(sentences.finding(choice), "lead") for choice in choices)
-    for choice in choices:
+    # Page one takes the first of these that can be drawn; the other follows with the intervals.
+    leading = [[*charts.trade_off(choice), *charts.seeds(choice)] for choice in choices]
+    for choice, own in zip(choices, leading, strict=True):
         yield _heading("Which size is the cheapest that meets the deadline?", choice)
         yield from _decision(choice)
-        yield from next(([chart] for chart in (*charts.trade_off(choice), *charts.seeds(choice))), [])
+        yield from own[:1]
         yield _heading("What these figures are not", choice, 2)
         yield from bullets(*sentences.caveats(choice))
     yield from notes(_findings_count(results), *footnotes(results.groups, results.source))
     yield PageBreak()
-    for choice in choices:
+    for choice, own in zip(choices, leading, strict=True):
         yield from _section(
             "What does each hour saved cost?", choice, [*_steps(choice), *charts.speedup(choice)]
         )
-        strip = list(charts.seeds(choice)) if any(charts.trade_off(choice)) else []
         yield from _section(
-            "How sure is that?", choice, [*_certainty(choice), *strip, *charts.finished(choice)]
+            "How sure is that?", choice, [*_certainty(choice), *own[1:], *charts.finished(choice)]
         )
         why = [*_causes(choice), *charts.causes(choice), *charts.convergence(choice)]
         yield from _section("Why does the cost grow?", choice, why)

@@ -37,7 +37,7 @@ def cost_cells(group: Group, choice: Choice) -> Row:
     priced = Priced(price_name(group, choice.settings), _BILLED) if group.billed_gpu_hours else None
     return {
         _BILLED: n.fixed(group.billed_gpu_hours, 2),
-        choice.in_currency("Cost per run"): n.money(group.cost_mean, priced),
+        n.titled("Cost per run", choice.settings.currency): n.money(group.cost_mean, priced),
     }
 
 
@@ -86,7 +86,9 @@ def steps_table(choice: Choice) -> Table:
                 ),
                 f"Ratio of {choice.unit}": n.times(None if step.efficiency else step.samples_ratio),
                 _EXTRA: n.fixed(step.extra_gpu_hours_per_hour_saved, 1),
-                choice.in_currency("Cost per hour saved"): n.money(step.cost_per_hour_saved, priced),
+                n.titled("Cost per hour saved", choice.settings.currency): n.money(
+                    step.cost_per_hour_saved, priced
+                ),
             }
         )
     return Table("Steps", "What each step up buys and costs (unverified).", rows)
@@ -230,14 +232,15 @@ def calculator(results: Results) -> tuple[dict[str, float | None], Table | None]
     """The spreadsheet's price cells, and the costs that they drive."""
     groups = [group for group in results.groups if group.billed_gpu_hours]
     names = [price_name(group, results.settings) for group in groups]
-    currency = f", {results.settings.currency}" if results.settings.currency else ""
     rows: list[Row] = [
         {
             "Accelerator": group.hardware,
             "Benchmark": group.benchmark,
             "Configuration": group.label if group.is_result else _label(group),
             _BILLED: n.fixed(group.billed_gpu_hours, 2),
-            f"Cost per run{currency}": n.money(group.cost_mean, Priced(name, _BILLED)),
+            n.titled("Cost per run", results.settings.currency): n.money(
+                group.cost_mean, Priced(name, _BILLED)
+            ),
         }
         for group, name in zip(groups, names, strict=True)
     ]

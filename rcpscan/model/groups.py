@@ -6,6 +6,7 @@ from rcpscan.model.base import Count, Factor, Figure, Number, Positive, Record, 
 from rcpscan.model.runs import Phases
 
 Verdict = Literal["pass", "fail", "missing"]
+AuditOutcome = Literal["equal", "part of the list", "differs", "not in the table"]
 
 
 class RcpTest(Record):
@@ -27,7 +28,7 @@ class Audit(Record):
     """A group's first crossings beside the table's list for its batch size."""
 
     group: str
-    outcome: Literal["equal", "part of the list", "differs", "not in the table"]
+    outcome: AuditOutcome
     logged: Count
     listed: Count
     only_in_logs: list[Number]

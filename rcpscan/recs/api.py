@@ -8,10 +8,11 @@ from typing import Any
 import polars as pl
 
 from rcpscan.document.blocks import Document
+from rcpscan.files import Named
 from rcpscan.model.results import dump
 from rcpscan.progress import Progress, silent
 from rcpscan.recs.model import Comparison, RecsResults, Result, Segment
-from rcpscan.recs.protocol import Named, Protocol
+from rcpscan.recs.protocol import Protocol
 from rcpscan.recs.report import recs_document
 from rcpscan.recs.running import run
 from rcpscan.writers.datasets import frame

@@ -10,6 +10,7 @@ from typing import Literal
 import polars as pl
 
 from rcpscan.errors import InputError
+from rcpscan.files import Named
 from rcpscan.model.quantities import parse_number
 from rcpscan.recs import rankers, splits
 from rcpscan.recs.clock import Clock
@@ -20,8 +21,6 @@ from rcpscan.recs.splits import Split
 BUILT_IN_METHODS = ("popularity", "recent", "future", "bpr")
 _DEFAULT_CUTS = ("60%", "70%", "80%")
 _LARGEST_K, _MOST_SEEDS = 1000, 100
-
-Named = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from rcpscan.errors import InputError
-from rcpscan.files import sha256_of
+from rcpscan.files import Named, sha256_of
 from rcpscan.model.base import FileRecord, Finding
 from rcpscan.progress import Progress
 from rcpscan.recs.datasets import locate
@@ -17,7 +17,7 @@ from rcpscan.recs.evaluator import Evaluator
 from rcpscan.recs.inputs import read_catalogue, read_events, read_scores
 from rcpscan.recs.items import Items
 from rcpscan.recs.model import RecsResults
-from rcpscan.recs.protocol import BUILT_IN_METHODS, Named, Protocol, methods_of, splitters
+from rcpscan.recs.protocol import BUILT_IN_METHODS, Protocol, methods_of, splitters
 from rcpscan.recs.splits import NoTargets
 from rcpscan.sources.folders import public_name
 from rcpscan.text import counted, printable

@@ -1,6 +1,5 @@
 """From a named source and settings to results."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from rcpscan.analysis.filters import narrow
 from rcpscan.analysis.rounds import choose_round
 from rcpscan.analysis.verdicts import judge
 from rcpscan.errors import InputError
-from rcpscan.model.base import FileRecord
+from rcpscan.files import Named
 from rcpscan.model.groups import Group
 from rcpscan.model.results import Origin, Results
 from rcpscan.model.settings import Settings
@@ -23,8 +22,6 @@ from rcpscan.text import listed
 from rcpscan.workflows.assembly import assemble_loose, assemble_round, shared_logs
 from rcpscan.workflows.gathering import gather, is_benchmark
 from rcpscan.workflows.reading import Reading
-
-Named = str | os.PathLike[str]
 
 
 class Analysis(NamedTuple):
@@ -85,7 +82,7 @@ def results_from(
             *(finding for each in groups for finding in each.findings),
             *shared_logs(groups),
         ],
-        files=[FileRecord(path=reading.path, size=reading.size, sha256=reading.sha256) for reading in used],
+        files=[reading.record for reading in used],
     )
     narrow(results, settings.filters)
     _check_target({group.benchmark for group in results.groups}, settings, results.is_round)

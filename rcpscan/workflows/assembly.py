@@ -67,12 +67,7 @@ def assemble_round(
     groups = []
     for cell in cells:
         logs = [readings[path] for path in cell.results]
-        logged = [find_benchmark(measured.run.benchmark) for log in logs for measured in log.runs]
-        named = find_benchmark(cell.benchmark)
-        benchmark = next(
-            (each for each in logged if each.family == named.family), logged[0] if logged else named
-        )
-        benchmark = named if benchmark.family == named.family else benchmark
+        benchmark = _benchmark_of(cell, logs)
         for log in logs:
             _keep_own_runs(log, benchmark)
         members = [measured for log in logs for measured in log.runs]
@@ -99,6 +94,13 @@ def assemble_round(
                 assembled.findings.extend(scores.add_energy(assembled.group, kept, power))
         groups.append(assembled)
     return groups
+
+
+def _benchmark_of(cell: Cell, logs: list[Reading]) -> Benchmark:
+    """The folder's, unless its logs all name other benchmarks."""
+    named = find_benchmark(cell.benchmark)
+    logged = [find_benchmark(measured.run.benchmark) for log in logs for measured in log.runs]
+    return logged[0] if logged and all(each.family != named.family for each in logged) else named
 
 
 def _keep_own_runs(log: Reading, benchmark: Benchmark) -> None:
@@ -229,9 +231,8 @@ def shared_logs(groups: list[Assembled]) -> list[Finding]:
     owners: dict[object, dict[str, None]] = defaultdict(dict)
     for _, runs, _ in groups:
         for run in runs:
-            owners[(run.seed, run.started_ms, run.fingerprint) if run.started_ms else run.sha256][
-                run.group
-            ] = None
+            identity = (run.seed, run.started_ms, run.fingerprint) if run.started_ms else run.sha256
+            owners[identity][run.group] = None
     shared: dict[tuple[str, ...], int] = defaultdict(int)
     for keys in owners.values():
         shared[tuple(keys)] += 1

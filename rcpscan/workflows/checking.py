@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rcpscan.analysis.comparison import compare
 from rcpscan.errors import InputError
+from rcpscan.files import Named
 from rcpscan.model.base import validate
 from rcpscan.model.checks import CheckResults, Tolerances
 from rcpscan.model.quantities import parse_fraction
@@ -13,7 +14,7 @@ from rcpscan.model.settings import Settings
 from rcpscan.progress import Progress, silent
 from rcpscan.sources.options import parse_options
 from rcpscan.sources.resolving import Resolver
-from rcpscan.workflows.analysing import Named, results_of, settings_for
+from rcpscan.workflows.analysing import results_of, settings_for
 from rcpscan.workflows.gathering import is_benchmark
 
 

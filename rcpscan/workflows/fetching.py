@@ -4,8 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rcpscan.errors import InputError
-from rcpscan.files import explain_os_errors, refuse_inside_inputs, replacing, write_new
-from rcpscan.model.base import FileRecord
+from rcpscan.files import Named, explain_os_errors, refuse_inside_inputs, replacing, write_new
 from rcpscan.model.results import dump
 from rcpscan.model.settings import Settings
 from rcpscan.progress import Progress, silent
@@ -14,7 +13,6 @@ from rcpscan.sources.fetching import import_files
 from rcpscan.sources.layout import role_of
 from rcpscan.sources.locks import Lock
 from rcpscan.sources.resolving import Resolver, Source
-from rcpscan.workflows.analysing import Named
 from rcpscan.workflows.gathering import gather, is_benchmark
 
 
@@ -58,11 +56,7 @@ def _lock_local(source: Source, progress: Progress) -> Lock:
     readings = gather(source, Settings(), progress)
     if not any(reading.runs for reading in readings):
         readings = []
-    files = [
-        FileRecord(path=reading.path, size=reading.size, sha256=reading.sha256)
-        for reading in readings
-        if reading.runs or role_of(reading.path)
-    ]
+    files = [reading.record for reading in readings if reading.runs or role_of(reading.path)]
     lock = Lock(name=source.origin.name, files=files)
     if source.archive:
         import_files(lock, source.archive, progress)

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from rcpscan.analysis.derive import in_order
 from rcpscan.analysis.verdicts import audit, converged_at, judge
 from rcpscan.errors import InputError
-from rcpscan.files import refuse_inside_inputs, write_new
-from rcpscan.model.base import Finding
-from rcpscan.model.groups import Audit
-from rcpscan.model.results import Results
+from rcpscan.files import Named, refuse_inside_inputs, write_new
+from rcpscan.model.base import Finding, Number
+from rcpscan.model.groups import Audit, Group
+from rcpscan.model.runs import Run
 from rcpscan.parsing.benchmarks import ROUNDS, find_benchmark
 from rcpscan.parsing.rcp_tables import export_table, official_table, read_rcp_table
 from rcpscan.progress import Progress, silent
 from rcpscan.text import listed
-from rcpscan.workflows.analysing import Analysis, Named, analyse
+from rcpscan.workflows.analysing import Analysis, analyse
 
 
 class RcpOutcome(NamedTuple):
@@ -78,21 +78,18 @@ def judge_source(
 
 
 def export_rcp_table(analysis: Analysis, path: Path) -> None:
-    refuse_inside_inputs(path, analysis.source.inputs, "--export")
-    write_new(
-        path,
-        export_table(
-            [(group, _complete(analysis.results, group.id)) for group in analysis.results.groups]
-        ).encode(),
-    )
+    results, source = analysis
+    refuse_inside_inputs(path, source.inputs, "--export")
+    runs = results.runs_by_group()
+    table = export_table([(group, _all_crossings(group, runs[group.id])) for group in results.groups])
+    write_new(path, table.encode())
 
 
-def _complete(results: Results, key: str) -> list[int | float]:
-    group = results.groups_by_id()[key]
-    values = converged_at(group, [run for run in results.runs if run.group == key])
+def _all_crossings(group: Group, runs: list[Run]) -> list[Number]:
+    values = converged_at(group, runs)
     if None in values or group.batch_size is None:
         raise InputError(
-            f"--export: {key} has runs without a crossing or a batch size. A reference table needs all of "
-            "them."
+            f"--export: {group.id} has runs without a crossing or a batch size. A reference table needs all "
+            "of them."
         )
     return [value for value in values if value is not None]

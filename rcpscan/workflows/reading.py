@@ -9,7 +9,7 @@ from typing import IO, cast
 from rcpscan import limits
 from rcpscan.analysis.runs import Measured, measure
 from rcpscan.errors import InputError, hash_mismatch
-from rcpscan.model.base import Finding
+from rcpscan.model.base import FileRecord, Finding
 from rcpscan.model.settings import Settings
 from rcpscan.parsing.attempts import read_attempts
 from rcpscan.parsing.benchmarks import find_benchmark
@@ -33,6 +33,10 @@ class Reading:
     json: bytes | None = None
     is_pointer: bool = False
     findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def record(self) -> FileRecord:
+        return FileRecord(path=self.path, size=self.size, sha256=self.sha256)
 
     def rename(self, path: str) -> None:
         self.path = path

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rcpscan.document.compose import report_document
 from rcpscan.errors import InputError
-from rcpscan.files import explain_os_errors, sha256_of
+from rcpscan.files import Named, explain_os_errors, sha256_of
 from rcpscan.model.base import validate
 from rcpscan.model.results import Results, load_results, read_json_file
 from rcpscan.progress import Progress, silent
@@ -17,7 +17,7 @@ from rcpscan.sources.fetching import fill_cache
 from rcpscan.sources.locks import Lock
 from rcpscan.sources.resolving import Resolver, Source, cached_source
 from rcpscan.text import counted
-from rcpscan.workflows.analysing import Named, results_from
+from rcpscan.workflows.analysing import results_from
 from rcpscan.workflows.gathering import gather, is_benchmark
 from rcpscan.workflows.reading import Reading
 from rcpscan.workflows.reporting import data_files, inputs_key
@@ -97,24 +97,26 @@ def _file_differences(folder: Path, manifest: Manifest) -> Iterator[str]:
 
 def _rendering_differences(folder: Path, manifest: Manifest, saved: Results) -> Iterator[str]:
     """Catches an edit whose author also updated the manifest."""
-    files = render_files(report_document(saved), manifest.formats, manifest.paper, manifest.source_date_epoch)
-    for name, data in (files | {name: text.encode() for name, text in data_files(saved).items()}).items():
+    files = render_files(
+        report_document(saved),
+        data_files(saved),
+        manifest.formats,
+        manifest.paper,
+        manifest.source_date_epoch,
+    )
+    for name, data in files.items():
         if not (folder / name).is_file() or (folder / name).read_bytes() != data:
             yield f"{name}: not what results.json renders to"
 
 
 def _logs_of(saved: Results, folder: Path, named: Named | None, resolver: Resolver) -> Source:
     origin = saved.source
-    remembered = cache.recall("sources", inputs_key(saved))
-    nearby = [
-        path
-        for path in (remembered, origin.name, folder.parent / origin.name)
-        if path and os.path.exists(path)
-    ]
-    if named:
-        source = resolver.resolve(named)
-    elif nearby and (nearby[0] is remembered or not (origin.study or origin.repository)):
-        source = resolver.resolve(Path(nearby[0]))
+    places: list[str | Path | None] = [cache.recall("sources", inputs_key(saved))]
+    if not (origin.study or origin.repository):
+        places += [origin.name, folder.parent / origin.name]
+    local = next((Path(place) for place in places if place and os.path.exists(place)), None)
+    if given := named or local:
+        source = resolver.resolve(given)
     elif origin.study:
         source = resolver.resolve(origin.study)
         recorded = {file.sha256 for file in saved.files}

@@ -89,15 +89,12 @@ def read_manifest(folder: Path) -> Manifest:
 def write_report(
     document: Document, data: Mapping[str, str], kind: Kind, destination: Destination, inputs: Sequence[Path]
 ) -> Written:
-    """`data` holds the files beside the document's own, such as results.json."""
     folder, formats, paper = destination
     refuse_inside_inputs(folder, inputs, "--out")
     epoch = source_date_epoch()
     with explain_os_errors(f"cannot write the report in {folder}"):
         previous = read_manifest(folder).files if (folder / MANIFEST).exists() else {}
-        files = render_files(document, formats, paper, epoch) | {
-            name: text.encode() for name, text in data.items()
-        }
+        files = render_files(document, data, formats, paper, epoch)
         hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
         manifest = Manifest.model_validate(
             {"kind": kind, "formats": formats, "paper": paper, "source_date_epoch": epoch}

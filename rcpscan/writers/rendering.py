@@ -1,7 +1,7 @@
 """A document as the files of a report folder, in memory."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -38,8 +38,9 @@ def source_date_epoch() -> int | None:
 
 
 def render_files(
-    document: Document, formats: Sequence[str], paper: Paper, epoch: int | None
+    document: Document, data: Mapping[str, str], formats: Sequence[str], paper: Paper, epoch: int | None
 ) -> dict[str, bytes]:
+    """`data` holds the files beside the document's own, such as results.json."""
     from rcpscan.plots.drawing import render
 
     if paper not in PAPER_POINTS:
@@ -56,11 +57,10 @@ def render_files(
     files = {f"report.{name}": _write(name, job) for name in formats}
     for name, images in job.images.items():
         files |= {f"figures/{name}.svg": images.svg, f"figures/{name}.png": images.png}
-    return files | {
-        f"tables/{name}.csv": write_csv(records).encode()
-        for name, records in document.datasets.items()
-        if records
+    tables = {
+        f"tables/{name}.csv": write_csv(records) for name, records in document.datasets.items() if records
     }
+    return files | {name: text.encode() for name, text in {**tables, **data}.items()}
 
 
 def _write(name: str, job: Job) -> bytes:
