@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rcpscan.document.compose import report_document
-from rcpscan.errors import InputError
+from rcpscan.errors import InputError, RcpscanError
 from rcpscan.files import Named, explain_os_errors, sha256_of
 from rcpscan.model.base import validate
 from rcpscan.model.results import Results, load_results, read_json_file
@@ -57,7 +57,8 @@ def verify_report(
     is_intact = not differences
     try:
         source = _logs_of(saved, folder, named, Resolver(is_benchmark, offline, progress))
-    except InputError:
+    except RcpscanError:
+        # A changed file is the answer, whether or not the logs can be had.
         if not (is_intact or named):
             return Verification(differences, checked)
         raise

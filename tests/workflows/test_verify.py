@@ -87,3 +87,14 @@ def test_a_false_origin_or_a_hidden_warning_is_named(folder, tmp_path):
     out = rcpscan.report(tmp_path / "forged.json", tmp_path / "f", formats="md").folder
     named = [line.partition(":")[0] for line in rcpscan.verify(out, source).differences]
     assert named == ["findings", "source.name", "source.study"]
+
+
+def test_a_changed_file_is_named_even_if_the_logs_cannot_be_fetched(github, tmp_path, monkeypatch):
+    github.publish(logs.scaling_set(3))
+    out = rcpscan.report("github.com/synthetic/logs", tmp_path / "out", formats="md").folder
+    monkeypatch.setenv("RCPSCAN_CACHE_DIR", str(tmp_path / "other cache"))
+    with pytest.raises(rcpscan.FetchError):
+        rcpscan.verify(out, offline=True)
+    (out / "report.md").write_text("forged")
+    (difference,) = rcpscan.verify(out, offline=True).differences
+    assert difference.startswith("report.md: changed")
