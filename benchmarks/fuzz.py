@@ -16,10 +16,11 @@ import atheris
 from fixtures import logs
 
 with atheris.instrument_imports(include=["rcpscan"]):
-    from rcpscan.document.compose import report_document
+    from rcpscan.commands.summary import summary
     from rcpscan.errors import RcpscanError
-    from rcpscan.model.results import dump
-    from rcpscan.workflows.analysing import analyse
+    from rcpscan.reports.summary import report_document
+    from rcpscan.sources.resolver import Resolver
+    from rcpscan.store.json import dump
     from rcpscan.writers.markdown import write_markdown
 
 _STUDY = """source = "logs"
@@ -77,7 +78,7 @@ def main(kind: str, flags: list[str]) -> None:
             "results": (
                 "r.json",
                 "r.json",
-                [dump(analyse(work / each, {}).results) for each in ("study.toml", "v5.1")],
+                [dump(summary(work / each, {}, Resolver())[0]) for each in ("study.toml", "v5.1")],
             ),
         }[kind]
         logs.write(work / "corpus", {str(index): text for index, text in enumerate(seeds)})
@@ -86,7 +87,7 @@ def main(kind: str, flags: list[str]) -> None:
             (work / target).write_bytes(data)
             for options in ({}, {"gpus": "8", "deadline": "1h"}):
                 with suppress(RcpscanError):
-                    results = analyse(work / source, options, offline=True).results
+                    results = summary(work / source, options, Resolver(offline=True))[0]
                     write_markdown(report_document(results))
                     type(results).model_validate_json(dump(results))
 

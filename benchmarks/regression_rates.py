@@ -7,9 +7,9 @@ import random
 import sys
 
 import rcpscan
-from rcpscan.analysis.regression import judge_runs
-from rcpscan.model.checks import Tolerances
-from rcpscan.model.runs import Phases, Run
+from rcpscan.analysis.check.regression import judge_runs
+from rcpscan.records.checks import Tolerances
+from rcpscan.records.runs import Phases, Run
 
 RUNS, RELEASES = 10, 5000
 

@@ -8,7 +8,7 @@ from rcpscan.errors import FetchError, InputError, RcpscanError
 if TYPE_CHECKING:
     from rcpscan.api import Check, Summary, check, fetch, rcp, report, summary, verify
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Check",
     "FetchError",

@@ -6,24 +6,27 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from rcpscan.commands import check as check_command
+from rcpscan.commands import fetch as fetch_command
+from rcpscan.commands import rcp as rcp_command
+from rcpscan.commands import report as report_command
+from rcpscan.commands import summary as summary_command
+from rcpscan.commands import verify as verify_command
+from rcpscan.commands.load import Sources
 from rcpscan.document.blocks import Document
-from rcpscan.document.check import check_document
-from rcpscan.document.compose import datasets, report_document, summary_document
-from rcpscan.document.rcp import rcp_document
 from rcpscan.files import Named
-from rcpscan.model.base import Finding
-from rcpscan.model.checks import CheckResults, GroupCheck, Outcome
-from rcpscan.model.choices import Step
-from rcpscan.model.groups import Audit, Group
-from rcpscan.model.results import Results, dump
-from rcpscan.model.runs import Run
-from rcpscan.sources.options import Options
-from rcpscan.workflows.analysing import analyse
-from rcpscan.workflows.checking import check_sources, parse_tolerances
-from rcpscan.workflows.fetching import Fetched, fetch_source
-from rcpscan.workflows.rcp_testing import export_rcp_table, judge_source
-from rcpscan.workflows.reporting import write_analysis, write_check, write_rcp
-from rcpscan.workflows.verifying import Verification, verify_report
+from rcpscan.records.base import Finding
+from rcpscan.records.checks import CheckResults, GroupCheck, Outcome
+from rcpscan.records.choices import Step
+from rcpscan.records.convergence import Audit
+from rcpscan.records.runs import Run
+from rcpscan.reports.check import check_document
+from rcpscan.reports.rcp import rcp_document
+from rcpscan.reports.summary import datasets, report_document, summary_document
+from rcpscan.settings.options import Options, parse_tolerances
+from rcpscan.sources.resolver import Resolver, several
+from rcpscan.store.json import dump
+from rcpscan.store.results import GroupRow, Results
 from rcpscan.writers.datasets import frame
 from rcpscan.writers.folder import Destination, Written
 from rcpscan.writers.pages import Paper
@@ -38,21 +41,18 @@ class Summary(DocumentView):
     """The results of a source. `results` is what results.json holds, as typed records."""
 
     results: Results
-    audits: list[Audit] | None = None
 
     @cached_property
     def document(self) -> Document:
-        return (
-            report_document(self.results) if self.audits is None else rcp_document(self.results, self.audits)
-        )
+        return report_document(self.results)
 
     @property
     def short_document(self) -> Document:
-        return summary_document(self.results) if self.audits is None else self.document
+        return summary_document(self.results)
 
     @property
     def groups(self) -> "pl.DataFrame":
-        return frame(self.results.groups, Group)
+        return frame(self.results.groups, GroupRow)
 
     @property
     def runs(self) -> "pl.DataFrame":
@@ -68,6 +68,21 @@ class Summary(DocumentView):
 
     def to_json(self) -> str:
         return dump(self.results)
+
+
+@dataclass(repr=False)
+class RcpSummary(Summary):
+    """A summary whose groups all have their RCP verdict, with the audit of the table."""
+
+    audits: list[Audit]
+
+    @cached_property
+    def document(self) -> Document:
+        return rcp_document(self.results, self.audits)
+
+    @property
+    def short_document(self) -> Document:
+        return self.document
 
 
 @dataclass(repr=False)
@@ -96,13 +111,15 @@ class Check(DocumentView):
         return dump(self.results)
 
 
-def summary(source: Named = "dlrmv4", *, offline: bool = False, **options: Unpack[Options]) -> Summary:
-    """Analyse a source: `summary("dlrmv4", price=3, deadline="2h").groups`."""
-    return Summary(analyse(source, options, offline=offline).results)
+def summary(
+    source: Sources = "dlrmv4", *more: Named, offline: bool = False, **options: Unpack[Options]
+) -> Summary:
+    """Analyse one source or several: `summary("dlrmv4", price=3, deadline="2h").groups`."""
+    return Summary(summary_command.summary([*several(source), *more], options, Resolver(offline))[0])
 
 
 def report(
-    source: Named = "dlrmv4",
+    source: Sources = "dlrmv4",
     out: Named = "rcpscan-report",
     *,
     formats: str | Sequence[str] | None = None,
@@ -112,7 +129,7 @@ def report(
 ) -> Written:
     """Write the report folder, in every format unless some are named."""
     destination = Destination.of(out, formats, paper)
-    return write_analysis(analyse(source, options, offline=offline), destination)
+    return report_command.report(source, options, Resolver(offline), destination)[1]
 
 
 def fetch(
@@ -121,33 +138,38 @@ def fetch(
     from_copy: Named | None = None,
     lock: Named | None = None,
     offline: bool = False,
-) -> Fetched:
+) -> fetch_command.Fetched:
     """Download a source into the cache, or import a copy of it, and write its lock."""
-    return fetch_source(source, _path(from_copy), _path(lock), offline=offline)
+    return fetch_command.fetch(source, Resolver(offline, import_from=_path(from_copy)), _path(lock))
 
 
-def verify(folder: Named, source: Named | None = None, *, offline: bool = False) -> Verification:
+def verify(
+    folder: Named, source: Sources | None = None, *, offline: bool = False
+) -> verify_command.Verification:
     """Rehash a report and its logs, and recompute its figures."""
-    return verify_report(Path(folder), source, offline=offline)
+    return verify_command.verify(Path(folder), source or (), Resolver(offline))
 
 
 def rcp(
-    source: Named = "dlrmv4",
-    *,
+    source: Sources = "dlrmv4",
+    *more: Named,
     table: Named | None = None,
     export: Named | None = None,
     out: Named | None = None,
     paper: Paper = "a4",
     offline: bool = False,
     **options: Unpack[Options],
-) -> Summary:
-    """A summary whose groups all have their RCP verdict, with the audit of the table in `audits`."""
-    outcome = judge_source(source, options, _path(table), offline=offline)
-    if export:
-        export_rcp_table(outcome.analysis, Path(export))
-    if out:
-        write_rcp(outcome, Destination.of(out, None, paper))
-    return Summary(outcome.analysis.results, outcome.audits)
+) -> RcpSummary:
+    """Give every closed group its RCP verdict; with `out`, also write the report."""
+    outcome = rcp_command.rcp(
+        [*several(source), *more],
+        options,
+        Resolver(offline),
+        table=_path(table),
+        export=_path(export),
+        destination=Destination.optional(out, paper),
+    )
+    return RcpSummary(outcome.results, outcome.audits)
 
 
 def check(
@@ -164,10 +186,11 @@ def check(
 ) -> Check:
     """Check `new` against `baseline`; with `out`, also write the report."""
     tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
-    checked = check_sources(baseline, new, options, tolerances, offline=offline)
-    if out:
-        write_check(checked, Destination.of(out, None, paper))
-    return Check(checked.results)
+    return Check(
+        check_command.check(
+            baseline, new, options, tolerances, Resolver(offline), Destination.optional(out, paper)
+        )[0]
+    )
 
 
 def _path(named: Named | None) -> Path | None:

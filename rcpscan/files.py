@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from rcpscan import limits
 from rcpscan.errors import InputError
@@ -69,3 +70,11 @@ def explain_os_errors(doing: str) -> Iterator[None]:
     except OSError as error:
         advice = "Check the path, its permissions and the free space."
         raise InputError(f"{doing}: {error.strerror or error}. {advice}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        advice = "Put text in straight quotes, and Windows paths in single quotes."
+        raise InputError(f"{path}: not valid TOML: {error}. {advice}") from None

@@ -46,7 +46,7 @@ def isolated(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def github(monkeypatch):
-    monkeypatch.setattr("rcpscan.sources.http.BACKOFF_SECONDS", 0.01)
+    monkeypatch.setattr("rcpscan.sources.github.http.BACKOFF_SECONDS", 0.01)
     with GitHub() as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)

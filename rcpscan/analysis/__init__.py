@@ -1,1 +1,1 @@
-"""Pure calculations: from attempts to runs, groups, series, decisions and verdicts."""
+"""Scores, RCP verdicts, scaling, cost and choice. Nothing here reads or writes a file."""

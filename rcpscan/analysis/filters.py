@@ -1,45 +1,46 @@
-"""Narrowing results to some benchmarks, submitters, accelerators, divisions or availabilities."""
+"""Narrowing groups to some benchmarks, submitters, accelerators, divisions or availabilities."""
+
+from collections.abc import Callable, Mapping, Sequence
 
 from rcpscan.errors import InputError
-from rcpscan.model.groups import Group
-from rcpscan.model.results import Results
-from rcpscan.parsing.benchmarks import find_benchmark
+from rcpscan.records.groups import Group
+from rcpscan.rules.benchmarks import models_named
 from rcpscan.text import listed, words
 
-_FIELDS = {"submitter": "org", "accelerator": "hardware"}
+_VALUES: dict[str, Callable[[Group], str | None]] = {
+    "benchmark": lambda group: group.rules.name,
+    "submitter": lambda group: group.system.org,
+    "accelerator": lambda group: group.hardware,
+    "division": lambda group: group.setup.division,
+    "availability": lambda group: group.system.availability,
+}
 
 
-def narrow(results: Results, filters: dict[str, list[str]]) -> None:
-    groups = results.groups
-    for name, wanted in filters.items():
-        chosen: set[str] = set()
-        values = sorted({_value(group, name) for group in results.groups} - {""})
-        for text in wanted:
-            if not (matching := _matching(name, text, values)):
-                raise InputError(
-                    f"--{name} {text}: nothing matches. The source has: {listed(values, 30) or 'none'}."
-                )
-            chosen.update(matching)
-        groups = [group for group in groups if _value(group, name) in chosen]
-    if not groups:
+def narrowed(groups: Sequence[Group], filters: Mapping[str, Mapping[str, list[str]]]) -> list[Group]:
+    """`filters` are by source. Each must match something, but may leave one of several sources empty."""
+    passing: dict[tuple[str, str], set[str]] = {}
+    kept = []
+    for group in groups:
+        wanted = filters[group.source]
+        for key in ((name, text) for name in wanted for text in wanted[name]):
+            passing[key] = passing.get(key) or _matching(groups, *key)
+        if all(any(group.id in passing[name, text] for text in wanted[name]) for name in wanted):
+            kept.append(group)
+    if not kept:
         raise InputError("No group passes all the filters together. Drop one of them.")
-    if len(groups) < len(results.groups):
-        kept = {group.id for group in groups}
-        results.groups = groups
-        results.runs = [run for run in results.runs if run.group in kept]
-        results.findings = [
-            finding for finding in results.findings if finding.group in kept or not finding.group
-        ]
+    return kept
 
 
-def _value(group: Group, name: str) -> str:
-    return getattr(group, _FIELDS.get(name, name)) or ""
-
-
-def _matching(name: str, text: str, values: list[str]) -> list[str]:
+def _matching(groups: Sequence[Group], name: str, text: str) -> set[str]:
+    value_of = _VALUES[name]
+    values = sorted({value for group in groups if (value := value_of(group))})
     if name == "benchmark":
-        family = find_benchmark(text).family.casefold()
-        return [value for value in values if find_benchmark(value).family.casefold() == family]
-    asked = words("on-premise" if name == "availability" and "prem" in text.casefold() else text)
-    exact = [value for value in values if name == "submitter" and words(value) == asked]
-    return exact or [value for value in values if asked and asked <= words(value)]
+        found = {group.id for group in groups if group.rules.model.casefold() in models_named(text)}
+    else:
+        asked = words("on-premise" if name == "availability" and "prem" in text.casefold() else text)
+        exact = {value for value in values if name == "submitter" and words(value) == asked}
+        fitting = exact or {value for value in values if asked and asked <= words(value)}
+        found = {group.id for group in groups if value_of(group) in fitting}
+    if not found:
+        raise InputError(f"--{name} {text}: nothing matches. The source has: {listed(values, 30) or 'none'}.")
+    return found

@@ -46,18 +46,16 @@ def command(
     Example:
       rcpscan check baseline.json https://github.com/mlcommons/training/tree/master/recommendation/rcp_logs
     """
-    from rcpscan.document.check import check_document
-    from rcpscan.workflows.checking import check_sources, parse_tolerances
+    from rcpscan.commands.check import check
+    from rcpscan.reports.check import check_document
+    from rcpscan.settings.options import parse_tolerances
 
     tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
-    with console.progress() as progress:
-        checked = check_sources(baseline, new, settings, tolerances, offline=offline, progress=progress)
-    results = checked.results
-    if out:
-        from rcpscan.workflows.reporting import write_check
-        from rcpscan.writers.folder import Destination
-
-        console.show_written(write_check(checked, Destination.of(out, None, paper)))
+    with console.resolver(offline) as resolver:
+        results, written = check(
+            baseline, new, settings, tolerances, resolver, console.destination(out, paper)
+        )
+    console.show_written(written)
     console.show(output, results, results.groups, lambda: check_document(results, detailed=False))
     console.show_findings(
         [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"]

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rcpscan.errors import InputError
@@ -16,8 +17,10 @@ from rcpscan.text import printable
 
 if TYPE_CHECKING:
     from rcpscan.document.blocks import Document
-    from rcpscan.model.base import Finding, Record
-    from rcpscan.writers.folder import Written
+    from rcpscan.records.base import Finding, Record
+    from rcpscan.sources.resolver import Resolver
+    from rcpscan.writers.folder import Destination, Written
+    from rcpscan.writers.pages import Paper
 
 _MOST_FINDINGS = 25
 _QUIET_SECONDS = 0.3
@@ -76,7 +79,7 @@ def emit(text: str, *, as_file: bool = False) -> None:
 def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Callable[[], Document]") -> None:
     """Print in the format asked for. `compose` makes the document, for the formats that need one."""
     if output == "json":
-        from rcpscan.model.results import dump
+        from rcpscan.store.json import dump
 
         emit(dump(record), as_file=True)
     elif output == "csv":
@@ -103,11 +106,30 @@ def show_findings(findings: "Sequence[Finding]") -> None:
         tell(f"{len(findings) - _MOST_FINDINGS:,} more findings; --format json and the report list them all.")
 
 
-def show_written(written: "Written") -> None:
+def show_written(written: "Written | None") -> None:
+    if written is None:
+        return
     for path in written.set_aside:
         tell(f"An edited file of the previous report is kept as {path}.")
     reports = ", ".join(path.name for path in written.files if path.stem == "report")
     tell(f"Wrote {len(written.files)} files to {written.folder}{f': {reports} and more' if reports else ''}.")
+
+
+@contextmanager
+def resolver(offline: bool, import_from: Path | None = None) -> "Iterator[Resolver]":
+    from rcpscan.sources.resolver import Resolver
+
+    with progress() as update:
+        yield Resolver(offline, update, import_from)
+
+
+def destination(out: Path | None, paper: "Paper") -> "Destination | None":
+    """The writers are loaded only for a report."""
+    if out is None:
+        return None
+    from rcpscan.writers.folder import Destination
+
+    return Destination.of(out, None, paper)
 
 
 @contextmanager

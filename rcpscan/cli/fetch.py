@@ -33,10 +33,10 @@ def command(source: str, copy: Path | None, lock: Path | None, offline: bool) ->
     Example:
       rcpscan fetch dlrmv4 --lock dlrmv4.lock.json
     """
-    from rcpscan.workflows.fetching import fetch_source
+    from rcpscan.commands.fetch import fetch
 
-    with console.progress() as progress:
-        fetched = fetch_source(source, copy, lock, offline=offline, progress=progress)
+    with console.resolver(offline, copy) as resolver:
+        fetched = fetch(source, resolver, lock)
     pinned = f" at commit {fetched.commit}" if fetched.commit else ""
     console.emit(f"Verified {counted(fetched.files, 'file')} ({fetched.size / 1e6:,.1f} MB){pinned}.\n")
     console.emit(f"Lock: {printable(str(fetched.lock_file))}\n")

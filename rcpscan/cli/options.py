@@ -20,6 +20,9 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 source = click.argument("source", default="dlrmv4")
+sources = click.argument(
+    "sources", nargs=-1, metavar="[SOURCE]...", callback=lambda _c, _p, named: named or "dlrmv4"
+)
 offline = click.option("--offline", is_flag=True, help="Use the cache only; make no request.")
 output = click.option(
     "--format",

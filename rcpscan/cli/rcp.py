@@ -9,7 +9,7 @@ from rcpscan.cli import console, options
 
 
 @click.command("rcp")
-@options.source
+@options.sources
 @options.output
 @options.round_name
 @click.option(
@@ -29,7 +29,7 @@ from rcpscan.cli import console, options
 @options.filters
 @options.offline
 def command(
-    source: str,
+    sources: Any,
     output: str,
     table: Path | None,
     audit: bool,
@@ -47,20 +47,23 @@ def command(
     Example:
       rcpscan rcp dlrmv4 --audit
     """
-    from rcpscan.document.rcp import rcp_document
-    from rcpscan.document.rounds import rounds_used
-    from rcpscan.workflows.rcp_testing import export_rcp_table, judge_source
-    from rcpscan.workflows.reporting import write_rcp
-    from rcpscan.writers.folder import Destination
+    from rcpscan.commands.rcp import rcp
+    from rcpscan.reports.rcp import rcp_document
+    from rcpscan.reports.rounds.sections import rounds_used
 
-    with console.progress() as progress:
-        outcome = judge_source(source, settings, table, offline=offline, progress=progress)
-    results = outcome.analysis.results
+    with console.resolver(offline) as resolver:
+        outcome = rcp(
+            sources,
+            settings,
+            resolver,
+            table=table,
+            export=export,
+            destination=console.destination(out, paper),
+        )
+    results = outcome.results
     if export:
-        export_rcp_table(outcome.analysis, export)
         console.tell(f"Wrote the RCP table {export}.")
-    if out:
-        console.show_written(write_rcp(outcome, Destination.of(out, None, paper)))
+    console.show_written(outcome.written)
     console.show(output, results, results.groups, lambda: rcp_document(results, outcome.audits))
     if output in ("json", "csv"):
         console.tell(rounds_used(results.groups))

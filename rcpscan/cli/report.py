@@ -9,7 +9,7 @@ from rcpscan.cli import console, options
 
 
 @click.command("report")
-@options.source
+@options.sources
 @click.option(
     "--out",
     type=options.PATH,
@@ -28,23 +28,21 @@ from rcpscan.cli import console, options
 @options.paper
 @options.analysis
 def command(
-    source: str, out: Path, formats: tuple[str, ...], paper: Any, offline: bool, **settings: Any
+    sources: Any, out: Path, formats: tuple[str, ...], paper: Any, offline: bool, **settings: Any
 ) -> None:
-    """Write the report on SOURCE (default: dlrmv4), with its tables, charts and hashes.
+    """Write the report on one SOURCE or several (default: dlrmv4), with its tables, charts and hashes.
 
     \b
     Example:
       rcpscan report demo --price 2.50 --deadline 3h --out tender
     """
-    from rcpscan.document.compose import headline
-    from rcpscan.workflows.analysing import analyse
-    from rcpscan.workflows.reporting import write_analysis
+    from rcpscan.commands.report import report
+    from rcpscan.reports.summary import headline
     from rcpscan.writers.folder import Destination
 
     destination = Destination.of(out, ",".join(formats) or None, paper)
-    with console.progress() as progress:
-        analysis = analyse(source, settings, offline=offline, progress=progress)
-    console.show_findings(analysis.results.findings)
-    written = write_analysis(analysis, destination)
-    console.emit(headline(analysis.results))
+    with console.resolver(offline) as resolver:
+        results, written = report(sources, settings, resolver, destination)
+    console.show_findings(results.findings)
+    console.emit(headline(results))
     console.show_written(written)

@@ -8,22 +8,22 @@ from rcpscan.cli import console, options
 
 
 @click.command("summary")
-@options.source
+@options.sources
 @options.output
 @click.option("--runs", is_flag=True, help="List each run too; as CSV, the runs in place of the groups.")
 @options.analysis
-def command(source: str, output: str, runs: bool, offline: bool, **settings: Any) -> None:
-    """Print the figures of SOURCE (default: dlrmv4).
+def command(sources: Any, output: str, runs: bool, offline: bool, **settings: Any) -> None:
+    """Print the figures of each SOURCE (default: dlrmv4).
 
     \b
     Example:
       rcpscan summary demo --price 2.50 --currency EUR --deadline 3h
     """
-    from rcpscan.document.compose import summary_document
-    from rcpscan.workflows.analysing import analyse
+    from rcpscan.commands.summary import summary
+    from rcpscan.reports.summary import summary_document
 
-    with console.progress() as progress:
-        results = analyse(source, settings, offline=offline, progress=progress).results
+    with console.resolver(offline) as resolver:
+        results, _ = summary(sources, settings, resolver)
     console.show(
         output,
         results,

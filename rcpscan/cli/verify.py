@@ -12,19 +12,24 @@ _MOST_SHOWN = 100
 
 @click.command("verify")
 @click.argument("report_dir", type=options.PATH)
-@click.option("--source", metavar="SOURCE", help="Where the logs are, if the report came from local files.")
+@click.option(
+    "--source",
+    multiple=True,
+    metavar="SOURCE",
+    help="Where the logs are, for each local source of the report.",
+)
 @options.offline
-def command(report_dir: Path, source: str | None, offline: bool) -> int:
+def command(report_dir: Path, source: tuple[str, ...], offline: bool) -> int:
     """Rehash a report and its logs, recompute it, and name whatever differs (exit 1).
 
     \b
     Example:
       rcpscan verify rcpscan-report
     """
-    from rcpscan.workflows.verifying import verify_report
+    from rcpscan.commands.verify import verify
 
-    with console.progress() as progress:
-        differences, checked = verify_report(report_dir, source, offline=offline, progress=progress)
+    with console.resolver(offline) as resolver:
+        differences, checked = verify(report_dir, source, resolver)
     lines = [*differences[:_MOST_SHOWN], *(["..."] if differences[_MOST_SHOWN:] else [])]
     verdict = f"Failed: {counted(len(differences), 'difference')}." if differences else "The report holds."
     console.emit(

@@ -1,1 +1,1 @@
-"""Format-neutral documents, and the composition of each report."""
+"""Format-neutral blocks, charts as data, and number formats."""

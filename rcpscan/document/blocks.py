@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from rcpscan.document.charts import Chart
-from rcpscan.model.base import Record
+from rcpscan.records.base import Record
 from rcpscan.text import printable
 
 _SYNTHETIC = "All data here is synthetic."

@@ -9,14 +9,14 @@ import polars as pl
 
 from rcpscan.document.blocks import Document
 from rcpscan.files import Named
-from rcpscan.model.results import dump
 from rcpscan.progress import Progress, silent
 from rcpscan.recs.model import Comparison, RecsResults, Result, Segment
 from rcpscan.recs.protocol import Protocol
 from rcpscan.recs.report import recs_document
 from rcpscan.recs.running import run
+from rcpscan.store.json import dump
 from rcpscan.writers.datasets import frame
-from rcpscan.writers.folder import Destination, Written, write_report
+from rcpscan.writers.folder import Destination, Written
 from rcpscan.writers.pages import Paper
 from rcpscan.writers.views import DocumentView
 
@@ -48,7 +48,7 @@ class Evaluation(DocumentView):
 
     def report(self, out: Named, paper: Paper = "a4") -> Written:
         data = {"recs.json": dump(self.results)}
-        return write_report(self.document, data, "recs", Destination.of(out, None, paper), self.inputs)
+        return Destination.of(out, None, paper).write(self.document, data, "recs", self.inputs)
 
 
 def evaluate(

@@ -50,8 +50,8 @@ def locate(named: str | Path, scratch: Path, *, offline: bool, progress: Progres
 
 def _yambda(offline: bool, progress: Progress) -> Path:
     if cache.stored_hash(YAMBDA_SHA256) != YAMBDA_SHA256:
-        from rcpscan.sources.downloads import Wanted, download
-        from rcpscan.sources.http import Refused, Unreachable
+        from rcpscan.sources.github.downloads import Wanted, download
+        from rcpscan.sources.github.http import Refused, Unreachable
 
         host = os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
         url = f"{host.rstrip('/')}/datasets/yandex/yambda/resolve/{YAMBDA_REVISION}/{YAMBDA_FILE}"

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from rcpscan.analysis.intervals import paired_interval
 from rcpscan.recs import metrics
 from rcpscan.recs.items import Items, among
 from rcpscan.recs.model import Comparison, Result, Segment, SplitFacts
 from rcpscan.recs.rankers import top_lists
 from rcpscan.recs.splits import PAIR, Split
+from rcpscan.stats.intervals import paired_interval
 
 _EXAMPLES = 5
 

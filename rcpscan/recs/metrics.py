@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from rcpscan.analysis.intervals import wilson
 from rcpscan.recs.splits import PAIR, Split
+from rcpscan.stats.intervals import wilson
 
 _TRUE, _FALSE = ["1", "1.0", "true", "yes"], ["0", "0.0", "false", "no"]
 

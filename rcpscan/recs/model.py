@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rcpscan.model.base import FileRecord, Finding, Record
+from rcpscan.records.base import FileRecord, Finding, Record
 
 
 class Metrics(Record):

@@ -11,12 +11,12 @@ import polars as pl
 
 from rcpscan.errors import InputError
 from rcpscan.files import Named
-from rcpscan.model.quantities import parse_number
 from rcpscan.recs import rankers, splits
 from rcpscan.recs.clock import Clock
 from rcpscan.recs.evaluator import Method
 from rcpscan.recs.inputs import Scores
 from rcpscan.recs.splits import Split
+from rcpscan.settings.quantities import parse_number
 
 BUILT_IN_METHODS = ("popularity", "recent", "future", "bpr")
 _DEFAULT_CUTS = ("60%", "70%", "80%")

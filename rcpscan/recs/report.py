@@ -7,8 +7,8 @@ from statistics import fmean
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Cell, Document, Heading, Paragraph, Row, Table, bullets, notes
 from rcpscan.document.charts import Axis, Chart, Trace
-from rcpscan.document.findings import findings_blocks
 from rcpscan.recs.model import Comparison, Metrics, RecsResults, Result
+from rcpscan.reports.findings import findings_blocks
 from rcpscan.text import counted, listed
 
 _FOOTER = "Offline evaluation. It does not measure how users would respond."

@@ -10,8 +10,8 @@ import polars as pl
 
 from rcpscan.errors import InputError
 from rcpscan.files import Named, sha256_of
-from rcpscan.model.base import FileRecord, Finding
 from rcpscan.progress import Progress
+from rcpscan.records.base import FileRecord, Finding
 from rcpscan.recs.datasets import locate
 from rcpscan.recs.evaluator import Evaluator
 from rcpscan.recs.inputs import read_catalogue, read_events, read_scores
@@ -69,8 +69,10 @@ def run(
         if without_duplicates is not None:
             with suppress(NoTargets):
                 hits = evaluator.hits(splitter(without_duplicates, len(items)), without_duplicates)
-                for result, count in zip(outcomes[-1].results, hits, strict=True):
-                    result.hits_without_duplicates = count
+                counted_again = zip(outcomes[-1].results, hits, strict=True)
+                outcomes[-1] = outcomes[-1]._replace(
+                    results=[result.but(hits_without_duplicates=count) for result, count in counted_again]
+                )
     results = RecsResults(
         source=files[0].path,
         synthetic=named == "demo",

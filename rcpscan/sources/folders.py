@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rcpscan import limits
 from rcpscan.files import explain_os_errors
-from rcpscan.model.base import Finding
+from rcpscan.records.base import Finding
 from rcpscan.text import printable
 
 

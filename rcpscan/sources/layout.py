@@ -1,14 +1,19 @@
 """The layout of a results round: ORG/results/SYSTEM/BENCHMARK beside ORG/systems."""
 
+import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
+
+from rcpscan.rules.benchmarks import is_benchmark
 
 Role = Literal["result", "scaling", "power", "switch", "system"]
 
 _IN_CELL = re.compile(r"(?:(?P<org>.*)/)?results/(?P<system>[^/]+)/(?P<benchmark>[^/]+)/(?P<rest>.+)", re.I)
 _SYSTEM = re.compile(r"(?:(?P<org>.*)/)?systems/(?P<system>[^/]+)\.json", re.I)
+_SUBMITTERS_FOLDERS = ("results/", "systems/", "benchmarks/")
+_SUBMITTERS_FILE = re.compile(r"(?P<org>.*?)/(?:systems|benchmarks)/")
 _RESULT_NAME = re.compile(r"result_[^/]*\.txt(\.gz)?", re.I)
 _POWER = re.compile(r"power/(?P<run>[^/]+)/(?P<kind>node|sw)_[^/]*\.txt(\.gz)?", re.I)
 _LOG_NAME = re.compile(r"(?!requirements|cmakelists|readme|license).*\.(log|txt|out|mllog)(\.gz)?", re.I)
@@ -57,7 +62,7 @@ def role_of(path: str) -> Role | None:
     return "system" if _SYSTEM.fullmatch(path) else None
 
 
-def find_cells(paths: Iterable[str], is_benchmark: Callable[[str], bool]) -> list[Cell]:
+def find_cells(paths: Iterable[str]) -> list[Cell]:
     """The results among these paths; none where the source is not laid out as a round."""
     cells: dict[str, Cell] = {}
     systems: dict[tuple[str, str], str] = {}
@@ -90,3 +95,17 @@ def _place(cell: Cell, path: str, rest: str) -> None:
 
 def in_results(path: str) -> bool:
     return path.lower().startswith("results/") or "/results/" in path.lower()
+
+
+def beside(cells: Sequence[Cell], paths: Iterable[str]) -> list[str]:
+    """The paths that lie outside every submitter's folder, where a user may keep logs of their own."""
+    if not cells:
+        return list(paths)
+    paths = list(paths)
+    marked = (found["org"] for path in paths if (found := _SUBMITTERS_FILE.match(path)))
+    roots = {posixpath.dirname(cell.org_folder) for cell in cells if cell.org_folder}
+    orgs = {cell.org_folder for cell in cells} | {
+        org for org in marked if org and posixpath.dirname(org) in roots
+    }
+    taken = tuple(f"{org}/" for org in orgs if org) + (_SUBMITTERS_FOLDERS if "" in orgs else ())
+    return [path for path in paths if not path.startswith(taken)]

@@ -1,27 +1,23 @@
 """Which files of a listing are worth reading."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
-from rcpscan.model.base import Finding
+from rcpscan.records.base import Finding
 from rcpscan.sources import layout
 from rcpscan.text import counted, listed
 
 
-def select(
-    paths: Collection[str], is_benchmark: Callable[[str], bool], *, by_name: bool = False
-) -> tuple[set[str], list[Finding]]:
-    """In a round, the files of its results. Elsewhere all files or, `by_name`, those named as logs."""
-    cells = layout.find_cells(paths, is_benchmark)
+def select(paths: Collection[str], *, by_name: bool = False) -> tuple[set[str], list[Finding]]:
+    """The files of a round's results, and all that lie beside it or, `by_name`, those named as logs."""
+    cells = layout.find_cells(paths)
+    chosen = {path for cell in cells for path in cell.files()} | {
+        path
+        for path in layout.beside(cells, paths)
+        if not by_name or layout.looks_like_log(path) or layout.role_of(path) == "scaling"
+    }
+    rule = "only .log, .txt, .out and .mllog files are downloaded"
     if cells:
-        chosen = {path for cell in cells for path in cell.files()}
         rule = "a round's runs are its results/SYSTEM/BENCHMARK/result_*.txt"
-    else:
-        chosen = {
-            path
-            for path in paths
-            if not by_name or layout.looks_like_log(path) or layout.role_of(path) == "scaling"
-        }
-        rule = "only .log, .txt, .out and .mllog files are downloaded"
     left = sorted(path for path in paths if path not in chosen and layout.role_of(path) != "system")
     # What could be a run is named, folder by folder; code and documents are only counted.
     suspects: dict[str, list[str]] = {}

@@ -1,16 +1,16 @@
 """Study files: a source, the facts that its logs lack, and settings for its report."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from rcpscan.errors import InputError
-from rcpscan.files import read_text
-from rcpscan.model.base import Record, refuse_newer, validate
-from rcpscan.model.settings import GpuCount
-from rcpscan.sources.locks import Lock, Repository, read_lock
+from rcpscan.files import read_toml
+from rcpscan.records.base import Record, refuse_newer, validate
+from rcpscan.records.groups import Setup
+from rcpscan.records.settings import GpuCount
+from rcpscan.store.locks import Lock, Repository, read_lock
 
 STUDY_VERSION = 1
 BUILT_IN = Path(__file__).with_name("studies")
@@ -24,6 +24,9 @@ class GroupFacts(Record):
     gpus: GpuCount | None = None
     accelerator: str | None = None
     origin: str = "the study file"
+
+    def fit(self, setup: Setup) -> bool:
+        return self.batch_size in (None, setup.batch_size) and self.platform in (None, setup.platform)
 
 
 class StudyFile(Record):
@@ -48,14 +51,6 @@ class Study:
     @property
     def name(self) -> str:
         return self.file.stem
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        advice = "Put text in straight quotes, and Windows paths in single quotes."
-        raise InputError(f"{path}: not valid TOML: {error}. {advice}") from None
 
 
 def read_study(path: Path) -> Study:

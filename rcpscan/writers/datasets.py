@@ -7,7 +7,7 @@ from functools import cache
 from types import NoneType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
-from rcpscan.model.base import Record
+from rcpscan.records.base import Record
 from rcpscan.text import printable
 
 if TYPE_CHECKING:

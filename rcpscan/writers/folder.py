@@ -19,15 +19,15 @@ from rcpscan import __version__
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
 from rcpscan.files import explain_os_errors, refuse_inside_inputs, sha256_of
-from rcpscan.model.base import Record, Sha256, refuse_newer, validate
-from rcpscan.model.results import read_json_file
+from rcpscan.records.base import Record, Sha256, refuse_newer, validate
+from rcpscan.store.json import read_json_file
+from rcpscan.writers.formats import parse_formats, render_files, source_date_epoch
 from rcpscan.writers.pages import Paper
-from rcpscan.writers.rendering import parse_formats, render_files, source_date_epoch
 
 MANIFEST = "manifest.json"
 _STAGING = ".rcpscan-staging-"
 _LIBRARIES = ("matplotlib", "numpy", "pillow", "typst", "python-docx", "lxml", "xlsxwriter", "jinja2")
-_RENDERING_CODE = ("document", "plots", "writers")
+_RENDERING_CODE = ("document", "reports", "writers")
 
 Kind = Literal["report", "rcp", "check", "recs"]
 _OwnName = Annotated[str, Field(pattern=r"^((figures|tables)/)?\w[\w.-]*$")]
@@ -63,6 +63,15 @@ class Destination(NamedTuple):
     ) -> "Destination":
         return cls(Path(os.path.expanduser(out)), parse_formats(formats), paper)
 
+    @classmethod
+    def optional(cls, out: str | os.PathLike[str] | None, paper: Paper) -> "Destination | None":
+        return cls.of(out, None, paper) if out else None
+
+    def write(
+        self, document: Document, data: Mapping[str, str], kind: Kind, inputs: Sequence[Path]
+    ) -> Written:
+        return _write_report(document, data, kind, self, inputs)
+
 
 def renderer() -> dict[str, str]:
     """Everything beside the results that a report's bytes depend on."""
@@ -86,7 +95,7 @@ def read_manifest(folder: Path) -> Manifest:
     )
 
 
-def write_report(
+def _write_report(
     document: Document, data: Mapping[str, str], kind: Kind, destination: Destination, inputs: Sequence[Path]
 ) -> Written:
     folder, formats, paper = destination

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from rcpscan.document.blocks import Document, Table
 
 if TYPE_CHECKING:
-    from rcpscan.plots.drawing import Images
+    from rcpscan.writers.plots.figures import Images
 
 Paper = Literal["a4", "letter"]
 PAPER_POINTS = {"a4": (595.3, 841.9), "letter": (612.0, 792.0)}

@@ -26,7 +26,7 @@ class DocumentView:
 
     def figures(self) -> "dict[str, Figure]":
         """The report's charts, by name."""
-        from rcpscan.plots.drawing import draw
+        from rcpscan.writers.plots.figures import draw
 
         return {chart.name: draw(chart, self.document.chart_mark) for chart in self.document.charts}
 

@@ -13,7 +13,8 @@ import rcpscan
 from fixtures import logs
 from fixtures.github import blob_sha
 from rcpscan.files import sha256_of
-from rcpscan.sources import cache, http
+from rcpscan.sources import cache
+from rcpscan.sources.github import http
 
 FILES = logs.scaling_set(4)
 ONE = "gbs_1024/seed0.log"
@@ -185,7 +186,7 @@ def test_rate_limits_are_waited_for_or_reported(served):
 
 
 def test_an_endless_download_is_cut_off(served, lock, monkeypatch):
-    monkeypatch.setattr("rcpscan.sources.downloads._OVERRUN_BYTES", 10)
+    monkeypatch.setattr("rcpscan.sources.github.downloads._OVERRUN_BYTES", 10)
     served.commits[served.refs["master"]][f"set/{ONE}"] += os.urandom(1000)
     with pytest.raises(rcpscan.FetchError, match="far larger"):
         rcpscan.fetch(lock)

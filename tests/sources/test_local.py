@@ -8,7 +8,7 @@ import pytest
 
 import rcpscan
 from fixtures import logs
-from rcpscan.sources.prices import read_price_list
+from rcpscan.settings.prices import read_price_list
 from rcpscan.sources.study import BUILT_IN
 
 FILES = logs.scaling_set(3)
@@ -27,7 +27,7 @@ def add(archive, name, text="", **fields):
 def test_an_archive_equals_its_folder(folder, tmp_path, kind, files):
     source = folder(files, "home/someone/v5.1")
     archived = rcpscan.summary(shutil.make_archive(str(tmp_path / "packed"), kind, tmp_path, "home"))
-    assert archived.groups.equals(rcpscan.summary(source).groups)
+    assert archived.groups.drop("source").equals(rcpscan.summary(source).groups.drop("source"))
     assert archived.runs.equals(rcpscan.summary(source).runs)
     assert "someone" not in archived.to_json()
 
@@ -81,7 +81,7 @@ def test_link_loops_pipes_and_odd_names(folder):
 
 def test_many_files_in_parallel_equal_one_by_one(folder, monkeypatch):
     expected = rcpscan.summary(folder(FILES)).to_json()
-    monkeypatch.setattr("rcpscan.workflows.gathering._PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr("rcpscan.logs.sources._PARALLEL_FROM_BYTES", 0)
     assert rcpscan.summary(folder(FILES)).to_json() == expected
 
 

@@ -1,0 +1,1 @@
+"""Whether new runs are worse than a baseline's."""

@@ -1,0 +1,47 @@
+"""Ranks, statistical ties and Pareto fronts among options."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from rcpscan.records.choices import Option, Place
+from rcpscan.stats.intervals import ratio_of_means
+
+TIE_LEVEL = 0.05
+
+
+def places(options: Sequence[Option]) -> dict[str, Place]:
+    """Fastest first; an option with no figure to compare has none."""
+    samples = {option.key: sample for option in options if (sample := option.timing.comparable)}
+    ranked = sorted(
+        (each for each in options if each.key in samples), key=lambda o: (o.timing.minutes, o.key)
+    )
+    by_hardware = defaultdict(list)
+    for option in ranked:
+        by_hardware[option.hardware.casefold()].append(option)
+    front: dict[str, bool] = {}
+    for members in by_hardware.values():
+        front |= _front(members, lambda option: option.gpu_minutes)
+    by_cost = _front(ranked, lambda option: option.cost)
+    placed = {}
+    for index, key in enumerate(option.key for option in ranked):
+        p = ratio_of_means(samples[key], samples[ranked[index - 1].key]).p_different if index else None
+        placed[key] = Place(
+            index + 1, p, None if p is None else p >= TIE_LEVEL, front.get(key), by_cost.get(key)
+        )
+    return placed
+
+
+def _front(options: Sequence[Option], expense_of: Callable[[Option], float | None]) -> dict[str, bool]:
+    """An option is on the front if no other is as good in time and expense, and better in one."""
+    points = [
+        (option.timing.minutes, expense, option) for option in options if (expense := expense_of(option))
+    ]
+    best_minutes, least, front = None, math.inf, {}
+    for minutes, expense, option in sorted(points, key=lambda point: point[:2]):
+        front[option.key] = not option.barred_because and (
+            expense < least or (minutes, expense) == (best_minutes, least)
+        )
+        if front[option.key]:
+            best_minutes, least = minutes, expense
+    return front

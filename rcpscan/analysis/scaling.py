@@ -1,0 +1,109 @@
+"""Scaling: groups that differ in size alone, and what each step up buys and costs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from rcpscan.records.choices import Option, Series, Split, Step
+from rcpscan.records.groups import Group
+from rcpscan.stats.intervals import ratio_of_means
+
+
+def lineups(rivals: Sequence[Group]) -> list[list[Group]]:
+    """Like groups, the baseline first. Submissions line up only by GPU count, and only with a score."""
+    alike: dict[tuple[str, ...], list[Group]] = defaultdict(list)
+    for group in rivals:
+        if group.kind != "submission" or group.timing.comparable:
+            alike[_likeness(group)].append(group)
+    return [
+        sorted(members, key=lambda each: (by_gpus and each.system.gpus, each.setup.batch_size or 0, each.id))
+        for members in alike.values()
+        if (by_gpus := _grows_in_gpus(members)) or members[0].kind != "submission"
+    ]
+
+
+def _likeness(group: Group) -> tuple[str, ...]:
+    if group.kind != "submission":
+        # A run that lost its batch size has no place on any axis.
+        return group.hardware, "" if group.setup.batch_size else group.id
+    system = group.system
+    parts = (system.org, system.availability, system.accelerator, system.accelerators_per_node)
+    return tuple(str(part).casefold() for part in (*parts, system.cpu, system.framework))
+
+
+def _grows_in_gpus(groups: Sequence[Group]) -> bool:
+    counts = {group.system.gpus for group in groups}
+    return all(counts) and len(counts) > 1
+
+
+def series_of(lineup: Sequence[Group], options: Mapping[str, Option]) -> Series:
+    pairs = [*pairwise(lineup), *([(lineup[0], lineup[-1])] if len(lineup) > 2 else [])]
+    return Series(
+        groups=[group.id for group in lineup],
+        axis="gpus" if _grows_in_gpus(lineup) else "batch_size",
+        steps=[step_between(start, end, options) for start, end in pairs],
+        differences=_differences(lineup),
+    )
+
+
+def step_between(start: Group, end: Group, options: Mapping[str, Option]) -> Step:
+    before, after = start.statistics, end.statistics
+    is_whole = before.converged == len(start.runs) and after.converged == len(end.runs)
+    step = Step(start=start.id, end=end.id)
+    if is_whole and start.setup.progress_unit == end.setup.progress_unit and before.samples_mean:
+        step = step.but(samples_ratio=after.samples_mean and after.samples_mean / before.samples_mean)
+    step = step.but(**ratios(options[start.id], options[end.id]))
+    if not (
+        before.phases and after.phases and step.samples_ratio and step.speedup and step.gpu_minutes_ratio
+    ):
+        return step
+    steady = after.phases.steady_minutes / before.phases.steady_minutes
+    split = Split(
+        samples=step.samples_ratio,
+        throughput=step.gpu_minutes_ratio * step.speedup * steady / step.samples_ratio,
+        overhead=1 / step.speedup / steady,
+    )
+    # The phases add up to the mean time, not to the score.
+    return step.but(split=split) if start.timed_by == "mean time" else step
+
+
+def ratios(start: Option, end: Option) -> dict[str, Any]:
+    """The fields of a step that two timings tell."""
+    if not (start.timing.comparable and end.timing.comparable):
+        return {}
+    speedup, low, high, _ = ratio_of_means(start.timing.comparable, end.timing.comparable)
+    if start is end:
+        low = high = None
+    figures = {"speedup": speedup, "speedup_low": low, "speedup_high": high}
+    if not (start.gpus and end.gpus):
+        return figures
+    scale = end.gpus / start.gpus
+    extra = (end.gpus - start.gpus * speedup) / (speedup - 1) if scale > 1 and speedup > 1 else None
+    return figures | {
+        "gpu_minutes_ratio": scale / speedup,
+        "gpu_minutes_ratio_low": high and scale / high,
+        "gpu_minutes_ratio_high": low and scale / low,
+        "efficiency": speedup / scale if scale > 1 or start is end else None,
+        "extra_gpu_hours_per_hour_saved": extra,
+        "cost_per_hour_saved": extra and extra * end.price
+        if end.price and end.price == start.price
+        else None,
+    }
+
+
+def _differences(groups: Sequence[Group]) -> dict[str, list[str]]:
+    settings = [
+        {"global_batch_size": group.setup.batch_size, **group.setup.hyperparameters}
+        | ({} if group.kind == "submission" else {"submission_platform": group.setup.platform})
+        for group in groups
+    ]
+    names = dict.fromkeys(name for each in settings for name in each)
+    columns = {name: [each.get(name) for each in settings] for name in names}
+    return {name: list(map(shown, values)) for name, values in columns.items() if len(set(values)) > 1}
+
+
+def shown(setting: object) -> str:
+    return (
+        "not logged" if setting is None else f"{setting:.6g}" if isinstance(setting, float) else str(setting)
+    )

@@ -1,0 +1,72 @@
+"""The recomputed score and the measured energy of a group."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from rcpscan.records.base import Finding
+from rcpscan.records.groups import Group, Score
+from rcpscan.records.runs import Run
+from rcpscan.stats.intervals import olympic
+from rcpscan.text import counted
+
+
+def scored(group: Group, factor: float | None, findings: Sequence[Finding] = ()) -> Group:
+    """As in the official summarizer, a submission's file is one entry however many attempts it holds."""
+    rules = group.rules
+    runs = [run for run in group.runs if run.attempt == 1 or group.kind != "submission"]
+    entries = [(minutes, run) for run in runs for minutes in run.scored_minutes]
+    finished = [(minutes, run) for minutes, run in entries if minutes]
+    failed = len(entries) - len(finished)
+    order = [(minutes, index) for index, (minutes, _) in enumerate(finished)]
+    kept = [finished[index] for _, index in olympic(order, rules.runs_dropped, failed)]
+    raw = fmean(minutes for minutes, _ in kept) if kept else None
+    joules, power_findings = _energy(kept)
+    score = Score(
+        scored=True,
+        runs_required=rules.runs_required,
+        too_few_runs=len(runs) < (rules.runs_required or 0),
+        runs_slowest=failed,
+        score_raw_minutes=raw,
+        scaling_factor=factor,
+        score_minutes=raw * factor if raw and factor else None,
+        energy_joules=joules * factor if joules and factor else None,
+    )
+    notes = [
+        Finding(code="counts-as-slowest", message=f"Counts as the slowest run: {reason}.", path=run.path)
+        for run in runs
+        if (reason := run.slowest_because)
+    ]
+    if score.too_few_runs:
+        message = f"Too few runs: {len(runs)}, where the rules require {rules.runs_required}."
+        notes.append(Finding(code="too-few-runs", message=message))
+    if not kept:
+        message = (
+            f"No score: {len(finished)} of {counted(len(entries), 'run')} finished, and {rules.runs_dropped} "
+            "must go at each end."
+        )
+        notes.append(Finding(code="no-score", message=message))
+    elif len(runs) < len(entries):
+        message = (
+            "The score counts each differing result file, as the official summarizer does, copies included."
+        )
+        notes.append(Finding(code="duplicate-run", message=message))
+    return replace(group, score=score, findings=(*group.findings, *findings, *notes, *power_findings))
+
+
+def _energy(kept: Sequence[tuple[float, Run]]) -> tuple[float | None, list[Finding]]:
+    """The mean joules of the runs that the score averages."""
+    draws = [(minutes, run.power) for minutes, run in kept if run.power]
+    problems = [draw.problem for _, draw in draws if draw.problem]
+    if len({draw.nodes for _, draw in draws}) > 1:
+        problems.append("its runs have power logs for different numbers of nodes")
+    if problems:
+        message = f"No energy figure: {problems[0]}. The score stands."
+        return None, [Finding(code="power-unusable", message=message)]
+    joules = fmean((draw.watts or 0) * minutes * 60 for minutes, draw in draws) if draws else None
+    if not any(draw.silent_switches for _, draw in draws):
+        return joules, []
+    message = (
+        "Its switch logs have no interconnect_power_est and, as in the official summarizer, add no energy."
+    )
+    return joules, [Finding(code="switch-power", severity="info", message=message)]

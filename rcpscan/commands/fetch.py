@@ -1,0 +1,62 @@
+"""`fetch`: a source into the cache, and its lock."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from rcpscan.errors import InputError
+from rcpscan.files import Named, explain_os_errors, refuse_inside_inputs, replacing, write_new
+from rcpscan.logs.sources import read_source
+from rcpscan.progress import Progress
+from rcpscan.records.settings import Scope
+from rcpscan.sources import cache
+from rcpscan.sources.layout import role_of
+from rcpscan.sources.locked import import_files
+from rcpscan.sources.resolver import Resolver, Source
+from rcpscan.store.json import dump
+from rcpscan.store.locks import Lock
+
+
+class Fetched(NamedTuple):
+    lock_file: Path
+    files: int
+    size: int
+    commit: str | None
+
+
+def fetch(named: Named, resolver: Resolver, lock_file: Path | None = None) -> Fetched:
+    import_from, progress = resolver.import_from, resolver.progress
+    if import_from and not import_from.exists():
+        raise InputError(f"--from {import_from}: no such file or folder. Name a copy of the logs.")
+    source = resolver.resolve(named)
+    if source.saved or (import_from and not source.lock):
+        raise InputError(
+            f"{named}: has no lock to fetch by. Name a study, a lock, a GitHub URL or, alone, a folder."
+        )
+    lock = source.lock or _lock_local(source, progress)
+    if not lock.files:
+        raise InputError(f"{named}: no MLPerf training logs found. Name a folder that holds some.")
+    text = dump(lock)
+    if lock_file:
+        refuse_inside_inputs(lock_file, source.inputs, "--lock")
+        write_new(lock_file, text.encode())
+    else:
+        lock_file = cache.note_path("locks", text).with_suffix(".lock.json")
+        with explain_os_errors(f"cannot write {lock_file}"), replacing(lock_file) as stream:
+            stream.write(text.encode())
+    return Fetched(lock_file, len(lock.files), sum(file.size for file in lock.files), lock.commit)
+
+
+def _lock_local(source: Source, progress: Progress) -> Lock:
+    readings = read_source(source, Scope(), progress)[1]
+    if not any(reading.runs for reading in readings):
+        readings = []
+    files = [reading.record for reading in readings if reading.runs or role_of(reading.path)]
+    lock = Lock(name=source.origin.name, files=files)
+    if source.archive:
+        import_files(lock, source.archive, progress)
+    wanted = {file.path: file.sha256 for file in files}
+    for file in source.files:
+        if file.path in wanted:
+            with explain_os_errors(f"cannot read {file.location}"), file.location.open("rb") as stream:
+                cache.store_stream(stream, {wanted[file.path]})
+    return lock

@@ -1,0 +1,134 @@
+"""From named sources and settings to one dataset: the first step of every command."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rcpscan.analysis.counts import with_count
+from rcpscan.analysis.filters import narrowed
+from rcpscan.analysis.rcp import judged
+from rcpscan.errors import InputError
+from rcpscan.files import Named
+from rcpscan.logs.rounds import stated_round
+from rcpscan.logs.sources import measurements_of, read_source
+from rcpscan.records.convergence import OwnTable
+from rcpscan.records.dataset import Dataset, Measurements
+from rcpscan.records.groups import Group
+from rcpscan.records.settings import Scope, Settings
+from rcpscan.rules.benchmarks import possible_rounds
+from rcpscan.settings.options import parse_options
+from rcpscan.settings.precedence import layered, shared
+from rcpscan.sources.places import Place
+from rcpscan.sources.resolver import Resolver, several
+from rcpscan.store.projection import restore
+from rcpscan.store.results import Results
+from rcpscan.text import listed
+
+Sources = Named | Sequence[Named]
+
+
+class Loaded(NamedTuple):
+    dataset: Dataset
+    settings: Settings
+    inputs: list[Path]
+    """The local files and folders behind it, which must never be written to."""
+    places: list[Place]
+
+
+def load(named: Sources, asked: Settings, resolver: Resolver, inherited: Settings | None = None) -> Loaded:
+    """`inherited` applies to logs where nothing else does; saved results keep what they recorded."""
+    sources = resolver.resolve_all(several(named))
+    recorded, parts = [], []
+    places: list[Place] = []
+    for source in sources:
+        studies = [parse_options(study.options, study.file) for study in source.studies]
+        if source.saved:
+            recorded.append(layered(source.saved.settings, *studies))
+            parts += _revised(source.saved, layered(Settings(), *studies, asked).scope)
+        else:
+            recorded.append(layered(inherited or Settings(), *studies))
+            scope = layered(Settings(**vars(recorded[-1].scope)), asked).scope
+            parts.append(
+                measured(measurements_of(*read_source(source, scope, resolver.progress), scope), scope)
+            )
+            places += [(parts[-1].files, source.logs)] if source.logs else []
+    inputs = [path for source in sources for path in source.inputs]
+    return Loaded(combined(parts), shared(recorded, asked), inputs, places)
+
+
+def measured(part: Measurements, scope: Scope) -> Measurements:
+    """Fresh from the logs, with the user's counts and every submission's RCP verdict."""
+    groups = [with_count(group, scope.gpus) for group in part.groups]
+    return part._replace(origin=part.origin.but(scope=scope), groups=with_verdicts(groups))
+
+
+def with_verdicts(
+    groups: Sequence[Group], own: OwnTable | None = None, *, everyone: bool = False
+) -> tuple[Group, ...]:
+    open_rounds = possible_rounds(group.rules for group in groups if not group.rules.round)
+    return tuple(
+        judged(group, open_rounds, own) if everyone or group.kind == "submission" else group
+        for group in groups
+    )
+
+
+def combined(parts: Sequence[Measurements]) -> Dataset:
+    named: dict[str, Measurements] = {}
+    for part in parts:
+        name = part.origin.id or part.origin.name
+        numbered = (f"{name} ({number})" if number > 1 else name for number in range(1, len(parts) + 1))
+        key = next(each for each in numbered if each not in named)
+        prefix = f"{key}/" if len(parts) > 1 else ""
+        groups = tuple(replace(group, id=prefix + group.id, source=key) for group in part.groups)
+        named[key] = part._replace(origin=part.origin.but(id=key), groups=groups)
+    dataset = Dataset(tuple(named.values()))
+    filters = {key: part.origin.scope.filters for key, part in named.items()}
+    dataset = dataset.with_groups(narrowed(dataset.groups, filters))
+    for part in dataset.sources:
+        if part.groups:
+            _check_target(part.groups, part.origin.scope)
+    return dataset
+
+
+def _revised(saved: Results, asked: Scope) -> list[Measurements]:
+    parts = []
+    for part in restore(saved):
+        before = part.origin.scope
+        scope = layered(Settings(**vars(before)), Settings(**vars(asked))).scope
+        groups = tuple(with_count(group, asked.gpus) for group in part.groups)
+        for group in groups if scope.target != before.target else ():
+            if group.rules.judged_at(scope.target, scope.direction).target_text != group.setup.target:
+                raise InputError(
+                    f"The saved results were judged at {group.setup.target}, and another target needs the "
+                    "logs. "
+                    "Name the logs as the source, or leave out --target."
+                )
+        if scope.round != before.round:
+            groups = with_verdicts([in_round(group, *stated_round(scope.round, "")) for group in groups])
+        parts.append(part._replace(origin=part.origin.but(scope=scope), groups=groups))
+    return parts
+
+
+def in_round(group: Group, name: str | None, origin: str | None) -> Group:
+    return replace(group, rules=group.rules.in_round(name), setup=group.setup.but(round_origin=origin))
+
+
+def _check_target(groups: Sequence[Group], scope: Scope) -> None:
+    names, first = listed(sorted({group.rules.name for group in groups})), groups[0].rules
+    is_one = len({group.rules.model for group in groups}) == 1
+    if scope.target is not None and not is_one:
+        raise InputError(f"--target fits one benchmark, and the source has {names}. Add --benchmark.")
+    if scope.target is not None and len(first.targets) > 1:
+        raise InputError(
+            f"--target: {first.name} is judged by two metrics ({first.target_text}). Leave it out."
+        )
+    if scope.direction and len(first.targets) == 1 and is_one:
+        own = "lower" if first.targets[0].comparison == "<=" else "higher"
+        if own != scope.direction:
+            raise InputError(f"--direction: for {first.name}, {own} is better. Leave it out.")
+    if not any(group.setup.target or group.kind == "submission" for group in groups):
+        raise InputError(
+            f"Unknown benchmark {names}: rcpscan does not know its quality target. "
+            "Give it with --target VALUE --direction higher (or lower)."
+        )

@@ -1,0 +1,99 @@
+"""`rcp`: every group's RCP verdict, the audit of the table, and the export of one."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rcpscan.analysis.contests import analyse
+from rcpscan.analysis.rcp import ROUND_IN_DOUBT, audit, converged_at
+from rcpscan.commands.load import Sources, load, with_verdicts
+from rcpscan.errors import InputError
+from rcpscan.files import refuse_inside_inputs, write_new
+from rcpscan.records.base import Finding
+from rcpscan.records.convergence import Audit, OwnTable
+from rcpscan.records.groups import Group
+from rcpscan.reports.rcp import rcp_document
+from rcpscan.rules.benchmarks import ROUNDS
+from rcpscan.rules.rcp_tables import official_lists
+from rcpscan.settings.options import parse_options
+from rcpscan.sources.resolver import Resolver
+from rcpscan.store.json import dump
+from rcpscan.store.projection import project
+from rcpscan.store.rcp_files import export_table, read_rcp_table
+from rcpscan.store.results import Results
+from rcpscan.text import listed
+
+if TYPE_CHECKING:
+    from rcpscan.writers.folder import Destination, Written
+
+
+class RcpOutcome(NamedTuple):
+    results: Results
+    audits: list[Audit]
+    written: "Written | None"
+
+    def fails(self, *, audited: bool) -> bool:
+        """As for the official checker, a missing point is a failure; and so is having tested nothing."""
+        verdicts = {group.rcp_verdict for group in self.results.groups} - {None}
+        return verdicts != {"pass"} or (audited and any(each.outcome != "equal" for each in self.audits))
+
+
+def rcp(
+    sources: Sources,
+    options: Mapping[str, Any],
+    resolver: Resolver,
+    *,
+    table: Path | None = None,
+    export: Path | None = None,
+    destination: "Destination | None" = None,
+) -> RcpOutcome:
+    own = read_rcp_table(table) if table else None
+    loaded = load(sources, parse_options(options), resolver)
+    _require_table(loaded.dataset.groups, own, table, loaded.settings.round)
+    groups = [
+        group for part in loaded.dataset.sources for group in with_verdicts(part.groups, own, everyone=True)
+    ]
+    if any(group.convergence.rcp and group.convergence.rcp.reason == ROUND_IN_DOUBT for group in groups):
+        raise InputError(
+            "The source names no round, and the verdicts differ between rounds. Add --round, such as "
+            "--round 5.1."
+        )
+    analysis = analyse(loaded.dataset.with_groups(groups), loaded.settings)
+    groups = [standing.group for standing in analysis.standings]
+    audits = [audit(group, own) for group in groups if not group.score.scored]
+    results = project(
+        analysis._replace(findings=[_differing(each) for each in audits if each.outcome == "differs"])
+    )
+    inputs, written = [*loaded.inputs, *filter(None, [table])], None
+    if export:
+        refuse_inside_inputs(export, inputs, "--export")
+        write_new(export, export_table([(group, converged_at(group)) for group in groups]).encode())
+    if destination:
+        written = destination.write(
+            rcp_document(results, audits), {"results.json": dump(results)}, "rcp", inputs
+        )
+    return RcpOutcome(results, audits, written)
+
+
+def _require_table(
+    groups: Sequence[Group], own: OwnTable | None, table: Path | None, asked: str | None
+) -> None:
+    names = listed(sorted({group.rules.name for group in groups}))
+    if own:
+        if not any(own.lists_for(group.rules) for group in groups):
+            raise InputError(f'{table}: has no entry for {names}. Check its "Benchmark" fields.')
+    elif asked and not any(official_lists(group.rules) for group in groups):
+        rounds = listed(ROUNDS[groups[0].rules.suite], 20)
+        raise InputError(
+            f"--round {asked} has no RCP table for {names}. Rounds are {rounds}; or give --table."
+        )
+    elif any(group.setup.target != group.rules.target_text for group in groups):
+        raise InputError(
+            "The official RCP tables hold for the official targets only. Leave out the target, or give "
+            "--table."
+        )
+
+
+def _differing(audited: Audit) -> Finding:
+    message = f"{len(audited.only_in_logs)} of its crossings are not in the table's list."
+    return Finding(code="rcp-audit", group=audited.group, message=message, stage="asked")

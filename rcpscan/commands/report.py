@@ -1,0 +1,28 @@
+"""`report`: the summary as a folder of documents."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rcpscan.commands.load import Sources
+from rcpscan.commands.summary import summary
+from rcpscan.reports.summary import report_document
+from rcpscan.sources.places import remember_places
+from rcpscan.sources.resolver import Resolver
+from rcpscan.store.json import dump
+from rcpscan.store.results import Results
+from rcpscan.writers.folder import Destination, Written
+
+
+def report(
+    sources: Sources, options: Mapping[str, Any], resolver: Resolver, destination: Destination
+) -> tuple[Results, Written]:
+    results, loaded = summary(sources, options, resolver)
+    written = destination.write(report_document(results), data_files(results), "report", loaded.inputs)
+    remember_places(loaded.places)
+    return results, written
+
+
+def data_files(results: Results) -> dict[str, str]:
+    """The hashes are in the form that `sha256sum --check` reads."""
+    hashes = "".join(f"{file.sha256}  {file.path}\n" for file in results.files)
+    return {"results.json": dump(results), "logs.sha256": hashes}

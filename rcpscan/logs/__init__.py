@@ -1,0 +1,1 @@
+"""From bytes to events to runs to groups."""

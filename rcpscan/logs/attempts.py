@@ -1,0 +1,229 @@
+"""Events sorted into attempts at training: a restarted job often appends to its old log."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from rcpscan import limits
+from rcpscan.errors import InputError
+from rcpscan.logs.events import Damaged, Entry, Event, Metadata, Unmarked
+from rcpscan.records.base import Finding, Number, Scalar
+
+_LISTED_DAMAGE = 20
+_RANK_ECHO_MS = 5_000
+_MOST_HYPERPARAMETERS = 200
+
+_TEXT = TypeAdapter[str](Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)])
+_QUALITY = TypeAdapter(float)
+_FACTS: dict[str, TypeAdapter[Any]] = {
+    "submission_benchmark": _TEXT,
+    "submission_platform": _TEXT,
+    "submission_org": _TEXT,
+    "submission_division": _TEXT,
+    "global_batch_size": TypeAdapter(Annotated[int, Field(gt=0, lt=10**12)]),
+    "seed": TypeAdapter(
+        Annotated[int | Annotated[str, Field(max_length=100)], Field(union_mode="left_to_right")]
+    ),
+}
+_TIMELINE = frozenset({"block_start", "block_stop", "eval_start"})
+# These differ from run to run, or describe the data and not a choice.
+_NOT_HYPERPARAMETERS = re.compile(
+    r"seed|^submission_|^(cache_clear|weights_initialization|tracked_stats|train_loss|train_samples"
+    r"|target_accuracy|epoch_count|first_epoch_num|status)$"
+)
+_PLAIN_WORDS = re.compile(r"[\w .+-]{1,60}")
+
+
+class Moment(NamedTuple):
+    """An event on the way to the target. Only evaluations have a value."""
+
+    key: str
+    line: int
+    time_ms: Number | None
+    metadata: Metadata
+    value: float = math.nan
+
+
+class Doubt(NamedTuple):
+    """A line that may have been an evaluation, with its value if that is known."""
+
+    line: int
+    value: float | None
+
+
+@dataclass
+class Header:
+    facts: dict[str, Any] = field(default_factory=dict)
+    hyperparameters: dict[str, Scalar] = field(default_factory=dict)
+    init_start_ms: Number | None = None
+    init_stop_ms: Number | None = None
+
+
+@dataclass
+class Attempt:
+    header: Header = field(default_factory=Header)
+    start: Moment | None = None
+    stop: Moment | None = None
+    timeline: list[Moment] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    damaged: bool = False
+
+
+def read_attempts(chunks: Iterable[list[Entry]], path: str) -> tuple[list[Attempt], list[Finding]]:
+    """No attempts means that the file is no training log."""
+    reader = _Reader(path)
+    for entries in chunks:
+        for line, event in entries:
+            if isinstance(event, dict):
+                reader.take(line, event)
+            elif isinstance(event, Damaged):
+                reader.take_damaged(line, event)
+            else:
+                reader.take_unmarked(line, event)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.current = Attempt()
+        self.attempts = [self.current]
+        self.findings: list[Finding] = []
+        self.unlisted = 0
+        # Settings logged after run_start belong to this attempt if training goes on, and to the
+        # next if another run_start comes first.
+        self.pending = Header()
+
+    def take(self, line: int, event: Event) -> None:
+        key, time_ms = event["key"], event.get("time_ms")
+        if key in _TIMELINE:
+            self._record(Moment(key, line, time_ms, event.get("metadata", {})))
+        elif key == "eval_accuracy":
+            if (value := self._value(_QUALITY, line, event)) is not None:
+                self._record(Moment(key, line, time_ms, event.get("metadata", {}), value))
+        elif key == "init_start":
+            self._init_start(time_ms)
+        elif key == "init_stop":
+            self.pending.init_stop_ms = time_ms
+        elif key == "run_start":
+            self._run_start(Moment(key, line, time_ms, {}))
+        elif key == "run_stop":
+            self._settle()
+            self.current.stop = self.current.stop or Moment(key, line, time_ms, event.get("metadata", {}))
+        elif key in _FACTS:
+            if key == "seed" and key in self.pending.facts:
+                return  # Every rank may log its own; the first is the run's.
+            if event.get("value") is not None and (fact := self._value(_FACTS[key], line, event)) is not None:
+                self.pending.facts[key] = fact
+        elif self.current.start is None or key.startswith(("opt_", "lora_")):
+            self._hyperparameter(key, event.get("value"))
+
+    def take_damaged(self, line: int, damage: Damaged) -> None:
+        if damage.key == "run_start":
+            self._run_start(Moment("run_start", line, None, {}))
+        self.current.damaged = True
+        if damage.key in (None, "eval_accuracy"):
+            self.current.doubts.append(Doubt(line, None))
+        self._report("damaged-event", line, f"Damaged {damage.key or 'MLLOG'} event ({damage.problem}).")
+
+    def take_unmarked(self, line: int, unmarked: Unmarked) -> None:
+        value = unmarked.event.get("value") if unmarked.event else None
+        self.current.doubts.append(Doubt(line, value if isinstance(value, float) else None))
+        self._report("unmarked-event", line, "An evaluation lacks its :::MLLOG marker and was not used.")
+
+    def finish(self) -> tuple[list[Attempt], list[Finding]]:
+        self._settle()
+        first = self.attempts[0]
+        began = "submission_benchmark" in first.header.facts or first.header.init_start_ms is not None
+        if not (first.start or first.stop or first.timeline or began):
+            return [], []
+        for earlier, later in zip(self.attempts, self.attempts[1:], strict=False):
+            configuration = {key: fact for key, fact in earlier.header.facts.items() if key != "seed"}
+            later.header.facts = configuration | later.header.facts
+        if self.unlisted:
+            message = f"{self.unlisted:,} more damaged or unmarked events are not listed."
+            self.findings.append(Finding(code="damaged-event", message=message, path=self.path))
+        return self.attempts, self.findings
+
+    def _value(self, adapter: TypeAdapter[Any], line: int, event: Event) -> Any:
+        key, value = event["key"], event.get("value")
+        try:
+            return adapter.validate_python([] if isinstance(value, bool) else value)
+        except ValidationError as error:
+            problem = f"its value: {error.errors()[0]['msg']}"
+        if key in ("eval_accuracy", "global_batch_size"):
+            self.take_damaged(line, Damaged(key, problem))
+        else:
+            self._report("unusable-value", line, f"The {key} event is not used ({problem}).")
+        return None
+
+    def _hyperparameter(self, key: str, value: object) -> None:
+        # Free text is left out: it is where paths, names and tokens would reach a report.
+        if isinstance(value, str):
+            usable = key.startswith("opt_") and bool(_PLAIN_WORDS.fullmatch(value))
+        else:
+            usable = isinstance(value, int | float) and abs(value) < 1e18
+        known = self.pending.hyperparameters
+        if usable and len(known) < _MOST_HYPERPARAMETERS and not _NOT_HYPERPARAMETERS.search(key):
+            known[key] = value  # type: ignore[assignment]
+
+    def _record(self, moment: Moment) -> None:
+        named = "submission_benchmark"
+        if named in self.pending.facts and named in self.current.header.facts and self._evaluated():
+            self._next_attempt()  # It introduces itself again: a restart whose run_start is lost.
+        self._settle()
+        self.current.timeline.append(moment)
+
+    def _settle(self) -> None:
+        pending, header = self.pending, self.current.header
+        if not (pending.facts or pending.hyperparameters or pending.init_stop_ms):
+            return
+        header.facts = pending.facts | header.facts
+        header.hyperparameters = pending.hyperparameters | header.hyperparameters
+        header.init_stop_ms = header.init_stop_ms or pending.init_stop_ms
+        self.pending = Header()
+
+    def _init_start(self, time_ms: Number | None) -> None:
+        if start := self.current.start:
+            if time_ms and start.time_ms and time_ms <= start.time_ms and not self._evaluated():
+                return  # A slow rank's output, from before the clock started.
+            self._next_attempt()
+        header = self.current.header
+        if time_ms is not None and (header.init_start_ms is None or time_ms < header.init_start_ms):
+            header.init_start_ms = time_ms
+
+    def _run_start(self, moment: Moment) -> None:
+        start, evaluated = self.current.start, self._evaluated()
+        at_once = start and start.time_ms and abs((moment.time_ms or 0) - start.time_ms) < _RANK_ECHO_MS
+        if at_once and not (evaluated or self.current.stop or "submission_benchmark" in self.pending.facts):
+            return  # Another rank announcing the same start.
+        if start or self.current.stop or (evaluated and self.pending.facts):
+            self._next_attempt()
+        self._settle()
+        self.current.start = moment
+        # A sanity evaluation before the clock starts is no crossing.
+        self.current.timeline = [
+            each for each in self.current.timeline if (each.time_ms or 0) >= (moment.time_ms or math.inf)
+        ]
+        self.current.doubts = []
+
+    def _evaluated(self) -> bool:
+        return any(moment.key == "eval_accuracy" for moment in self.current.timeline)
+
+    def _next_attempt(self) -> None:
+        if len(self.attempts) >= limits.ATTEMPTS_PER_LOG:
+            raise InputError(
+                f"{self.path}: more than the limit of {len(self.attempts):,} attempts. Split the log."
+            )
+        self.current = Attempt()
+        self.attempts.append(self.current)
+
+    def _report(self, code: str, line: int, message: str) -> None:
+        if len(self.findings) < _LISTED_DAMAGE:
+            self.findings.append(Finding(code=code, message=message, path=self.path, line=line))
+        else:
+            self.unlisted += 1

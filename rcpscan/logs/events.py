@@ -1,0 +1,186 @@
+"""MLLOG lines, picked out of a byte stream and validated in batches."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NotRequired
+
+from pydantic import OnErrorOmit, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from rcpscan import limits
+from rcpscan.errors import InputError
+from rcpscan.records.base import Number
+
+MARKER = b":::MLLOG"
+CHUNK_BYTES = 4 * limits.MIB
+
+
+class Metadata(TypedDict, total=False):
+    samples_count: OnErrorOmit[Number]
+    epoch_num: OnErrorOmit[Number]
+    step_num: OnErrorOmit[Number]
+    status: OnErrorOmit[str]
+    metric: OnErrorOmit[str]
+
+
+class Event(TypedDict):
+    key: str
+    time_ms: NotRequired[Number | None]
+    value: NotRequired[Any]
+    metadata: NotRequired[OnErrorOmit[Metadata]]
+
+
+@dataclass(frozen=True)
+class Damaged:
+    """A line that should have been an event. `key` is what is still legible of it."""
+
+    key: str | None
+    problem: str
+
+
+@dataclass(frozen=True)
+class Unmarked:
+    """An evaluation without the marker, which the official tools do not see."""
+
+    event: Event | None
+
+
+Entry = tuple[int, Event | Damaged | Unmarked]
+
+_EVENT = TypeAdapter(Event)
+_EVENTS = TypeAdapter(list[Event])
+
+# Four in five events are step statistics that no figure uses. Those that are well-formed in the
+# standard logger's spelling are passed over by the pattern; any other is validated like the rest.
+_STRING = rb'"[^"]*+"'
+_SCALAR = rb"(?:-?[0-9]++(?:\.[0-9]++)?+(?:e[-+][0-9]++)?+|%s|true|false|null|NaN)" % _STRING
+_OBJECT = rb"\{%s: %s(?:, %s: %s)*+\}" % (_STRING, _SCALAR, _STRING, _SCALAR)
+_UNUSED = (
+    rb' \{"namespace": "", "time_ms": [0-9]++, "event_type": "[A-Z_]++", '
+    rb'"key": "(?:tracked_stats|train_loss|cache_clear|weights_initialization|eval_stop)", '
+    rb'"value": (?:%s|%s), "metadata": %s\}' % (_OBJECT, _SCALAR, _OBJECT)
+)
+_CANDIDATE = re.compile(MARKER + rb"(?!%s)(.*)" % _UNUSED)
+_LEGIBLE_KEY = re.compile(rb'"key"\s*:\s*"(\w{1,80})"\s*[,}]')
+_EVALUATION = b'"eval_accuracy"'
+_EVALUATION_KEY = re.compile(rb'"key"\s*:\s*' + _EVALUATION)
+
+
+def scan(read: Callable[[int], bytes], name: str) -> Iterator[list[Entry]]:
+    """The entries of a log with their line numbers, a chunk at a time."""
+    line, seen, damaged = 1, 0, 0
+    for chunk, is_last in _whole_lines(read, name):
+        entries, line = _scan_chunk(chunk, line, is_last, name)
+        seen += len(entries)
+        damaged += sum(type(event) is not dict for _, event in entries)
+        if seen > limits.EVENTS_PER_LOG:
+            raise InputError(
+                f"{name}: more than the limit of {limits.EVENTS_PER_LOG:,} events. Split the log."
+            )
+        _check_damage(damaged, name)
+        yield entries
+
+
+def _check_damage(count: int, name: str) -> None:
+    if count > limits.DAMAGED_EVENTS_PER_LOG:
+        raise InputError(
+            f"{name}: more than the limit of {limits.DAMAGED_EVENTS_PER_LOG:,} damaged events. "
+            "Restore the log, or move it out of the source."
+        )
+
+
+def _whole_lines(read: Callable[[int], bytes], name: str) -> Iterator[tuple[bytes, bool]]:
+    carried, total = b"", 0
+    block = read(CHUNK_BYTES)
+    while block:
+        total += len(block)
+        limits.check_size(name, total, limits.FILE_BYTES, "Keep only its lines with :::MLLOG.")
+        chunk, block = carried + block, read(CHUNK_BYTES)
+        if not block:
+            yield chunk, True
+            return
+        cut = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1
+        if len(chunk) - cut > limits.EVENT_BYTES:
+            # Framework output may go on for ever without a line end; only an event must be kept whole.
+            marker = chunk.rfind(MARKER, cut)
+            cut = marker if marker >= 0 else len(chunk) - len(MARKER)
+            _check_event_length(len(chunk) - cut, name)
+        yield chunk[:cut], False
+        carried = chunk[cut:]
+
+
+def _check_event_length(length: int, where: str) -> None:
+    limits.check_size(f"{where}: an event's line", length, limits.EVENT_BYTES, "Shorten or remove that line.")
+
+
+def _scan_chunk(chunk: bytes, first_line: int, is_last: bool, name: str) -> tuple[list[Entry], int]:
+    lines, texts = [], []
+    line, position = first_line, 0
+    for found in _CANDIDATE.finditer(chunk):
+        line += chunk.count(b"\n", position, found.start())
+        position = found.end()
+        lines.append(line)
+        texts.append(found[1])
+    entries = _validate(lines, texts, name)
+    evaluations = sum(type(event) is dict and event["key"] == "eval_accuracy" for _, event in entries)
+    if chunk.count(_EVALUATION) > evaluations:
+        entries = sorted([*entries, *_unmarked(chunk, first_line)], key=lambda entry: entry[0])
+    return entries, line if is_last else line + chunk.count(b"\n", position)
+
+
+def _validate(lines: list[int], texts: list[bytes], name: str) -> list[Entry]:
+    if max(map(len, texts), default=0) <= limits.EVENT_BYTES:
+        try:
+            events = _EVENTS.validate_json(b"[" + b",".join(texts) + b"]")
+            if len(events) == len(texts):
+                return list(zip(lines, events, strict=True))
+        except ValidationError:
+            pass
+    entries: list[Entry] = []
+    damaged = 0
+    for line, text in zip(lines, texts, strict=True):
+        for piece in text.split(MARKER):
+            first, _, rest = piece.partition(b"\r")
+            _check_event_length(len(first), f"{name}:{line}")
+            if (event := _salvage(first)) is not None:
+                entries.append((line, event))
+                damaged += isinstance(event, Damaged)
+                _check_damage(damaged, name)
+            if _EVALUATION_KEY.search(rest):
+                entries.append((line, Unmarked(None)))
+    return entries
+
+
+def _salvage(text: bytes) -> Event | Damaged | None:
+    """One event from a dirty line; None where the marker is merely mentioned, as in a traced grep."""
+    try:
+        return _EVENT.validate_json(text)
+    except ValidationError as error:
+        problem = error.errors()[0]["msg"].partition(" at line")[0]
+    if text != b" " and not text.lstrip().startswith((b"{", b"[")) and b'":' not in text:
+        return None
+    source = text.decode(errors="replace").lstrip()
+    try:
+        end = json.JSONDecoder().raw_decode(source)[1]
+        if _EVALUATION.decode() not in source[end:]:
+            return _EVENT.validate_json(source[:end])
+    except (ValueError, RecursionError):
+        pass
+    if _EVALUATION in text:
+        return Damaged("eval_accuracy", problem)
+    key = _LEGIBLE_KEY.search(text)
+    return Damaged(key[1].decode() if key else None, problem)
+
+
+def _unmarked(chunk: bytes, first_line: int) -> Iterator[Entry]:
+    for line, text in enumerate(chunk.split(b"\n"), first_line):
+        if _EVALUATION not in text:
+            continue
+        before, marker, _ = text.partition(MARKER)
+        if _EVALUATION_KEY.search(before):
+            event = _salvage(before[max(before.find(b"{"), 0) :])
+            yield line, Unmarked(event if isinstance(event, dict) else None)
+        elif marker and not _CANDIDATE.search(text) and _EVALUATION_KEY.search(text):
+            yield line, Unmarked(None)

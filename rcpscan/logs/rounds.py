@@ -1,0 +1,44 @@
+"""Which round a set of logs belongs to, and so which rules judge a log."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rcpscan.logs.attempts import Attempt
+from rcpscan.rules.benchmarks import Rules, possible_rounds, rows_of, rules_for
+
+_OFFICIAL_NAME = re.compile(r"(?:training|hpc)_results_v(\d\.\d)(?!\d)", re.I)
+_VERSION = re.compile(r"(?<![a-z0-9])v(\d\.\d)(?!\d)", re.I)
+
+
+class Round(NamedTuple):
+    name: str | None = None
+    origin: str | None = None
+
+
+def stated_round(asked: str | None, address: str) -> Round:
+    if asked:
+        return Round(asked, "set by --round")
+    named = _OFFICIAL_NAME.findall(address)
+    return Round(named[-1], "named in the source's path") if named else Round()
+
+
+def choose_round(asked: str | None, address: str, rules: Iterable[Rules]) -> Round:
+    """Unknown where the source leaves it open."""
+    if (stated := stated_round(asked, address)).name:
+        return stated
+    possible = possible_rounds(rules)
+    if hinted := [name for name in _VERSION.findall(address) if name in possible]:
+        return Round(hinted[-1], "named in the source's path")
+    return Round(possible[0], "the only round with these benchmarks") if len(possible) == 1 else Round()
+
+
+def rules_of_log(name: str, attempt: Attempt, asked: str | None, address: str) -> Rules:
+    """With no round stated, a name that has meant two models is told by what the log sets."""
+    if stated := stated_round(asked, address).name:
+        return rules_for(name, stated)
+    settings = attempt.header.hyperparameters
+    rows = [row for row in rows_of(name) if row.telltale in settings] or rows_of(name)
+    hinted = _VERSION.findall(address)[-1:]
+    row = next((row for row in rows if [row.round] == hinted), rows[0] if rows else None)
+    return rules_for(name, row and row.round)._replace(round=None)

@@ -1,0 +1,128 @@
+"""From a source to its measurements."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rcpscan import limits
+from rcpscan.analysis.shared_runs import shared_runs
+from rcpscan.errors import InputError
+from rcpscan.logs.files import Reading, read_file, read_stream
+from rcpscan.logs.loose import loose_groups
+from rcpscan.logs.submissions import submissions
+from rcpscan.parallel import map_in_order
+from rcpscan.progress import Progress
+from rcpscan.records.base import Finding
+from rcpscan.records.dataset import Measurements, Origin
+from rcpscan.records.settings import Scope
+from rcpscan.sources import layout
+from rcpscan.sources.archives import explain_unreadable, members
+from rcpscan.sources.resolver import Source
+from rcpscan.sources.selection import select
+from rcpscan.sources.study import study_by_hash
+
+_PARALLEL_FROM_BYTES = 40 * limits.MIB
+
+
+def read_source(source: Source, scope: Scope, progress: Progress) -> tuple[Source, list[Reading]]:
+    """Every file, and the source as it turned out: an archive tells its address only once it is read."""
+    if source.archive:
+        return _read_archive(source, source.archive, scope, progress)
+    readings = []
+    is_large = sum(file.size for file in source.files) > _PARALLEL_FROM_BYTES
+    read = partial(read_file, scope=scope, address=source.address)
+    for reading in map_in_order(read, source.files, worth_it=is_large):
+        readings.append(reading)
+        progress("Reading", len(readings), len(source.files))
+    return source, readings
+
+
+def _read_archive(
+    source: Source, archive: Path, scope: Scope, progress: Progress
+) -> tuple[Source, list[Reading]]:
+    """A compressed tar can only be read through, so the choice of files comes afterwards."""
+    readings: dict[str, Reading] = {}
+    findings = list(source.findings)
+    with explain_unreadable(archive):
+        for path, _, stream in members(archive):
+            if stream is None:
+                message = "Skipped: a link, a device, or a name that leads out of the archive."
+                findings.append(Finding(code="not-a-file", message=message, path=layout.file_name(path)))
+                continue
+            reading = read_stream(stream, path, scope, source.address)
+            if readings.setdefault(path, reading).sha256 != reading.sha256:
+                raise InputError(f"{archive}: holds two different files named {path}. Pack it again.")
+            progress("Reading", len(readings), None)
+
+    # The folders that all share may spell out a path on the packer's machine.
+    cells = layout.find_cells(readings)
+    anchors = [cell.org_folder for cell in cells]
+    anchors += [path for path in layout.beside(cells, readings) if readings[path].runs]
+    shared = posixpath.commonpath([posixpath.dirname(path) for path in anchors] or [""])
+    renamed = [reading.renamed(_within(shared, path)) for path, reading in readings.items()]
+    chosen, unread = select([reading.path for reading in renamed])
+    return (
+        replace(source, address=f"{source.address}/{shared}", findings=(*findings, *unread)),
+        sorted((reading for reading in renamed if reading.path in chosen), key=lambda each: each.path),
+    )
+
+
+def _within(folder: str, path: str) -> str:
+    if not folder:
+        return path
+    return path[len(folder) + 1 :] if path.startswith(f"{folder}/") else f"../{layout.file_name(path)}"
+
+
+def measurements_of(source: Source, readings: Sequence[Reading], scope: Scope) -> Measurements:
+    by_path = {reading.path: reading for reading in readings}
+    cells = layout.find_cells(by_path)
+    entered = {path for cell in cells for path in cell.files()}
+    loose = {path: reading for path, reading in by_path.items() if path not in entered}
+    groups = [*submissions(cells, by_path, source.address, scope), *loose_groups(loose, source, scope)]
+    if not groups:
+        advice = (
+            "A log is UTF-8 text with :::MLLOG lines; name a log, or a folder or archive that holds some."
+        )
+        if any(reading.is_pointer for reading in readings):
+            advice = "Its files are Git LFS pointers: read a clone after `git lfs pull`."
+        where = source.inputs[0] if source.inputs else source.origin.name
+        raise InputError(f"{where}: no MLPerf training logs found. {advice}")
+
+    # What was found in a file goes with the group of its run, and leaves with it when filtered out.
+    owners = {run.path: group.id for group in groups for run in group.runs}
+    findings: dict[str | None, list[Finding]] = defaultdict(list)
+    for reading in readings:
+        findings[owners.get(reading.path)] += reading.findings
+    for finding in shared_runs(groups, lambda group: group.id):
+        findings[finding.group].append(finding)
+    used = [each for each in readings if each.path in entered or each.runs or each.json is not None]
+    return Measurements(
+        _recognised(source.origin, [reading.sha256 for reading in used]),
+        tuple(reading.record for reading in used),
+        tuple(replace(group, findings=(*group.findings, *findings[group.id])) for group in groups),
+        (*source.findings, *findings[None]),
+    )
+
+
+def _recognised(origin: Origin, hashes: list[str]) -> Origin:
+    """Logs that a built-in lock knows are that study's, wherever they were read from."""
+    studies = [study_by_hash().get(sha256) for sha256 in hashes]
+    origin = origin.but(
+        synthetic=origin.synthetic or any(each and each.declared.synthetic for each in studies)
+    )
+    study = studies[0]
+    if not study or not study.lock or any(other is not study for other in studies):
+        return origin
+    if origin.commit not in (None, study.lock.commit):
+        return origin
+    return origin.but(
+        name=study.name,
+        study=study.name,
+        repository=study.lock.repository,
+        commit=study.lock.commit,
+        path=study.lock.path or None,
+        logs_absent=len(study.lock.files) - len(set(hashes)),
+    )

@@ -1,1 +1,0 @@
-"""From bytes to events, and from events to attempts at training."""

@@ -1,0 +1,143 @@
+"""The runs of one configuration on one system. The parts' fields are columns of results.json."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from rcpscan.records.base import Count, Figure, Finding, Number, Positive, Record, Scalar
+from rcpscan.records.convergence import Convergence
+from rcpscan.records.runs import Phases, Run
+from rcpscan.records.timing import TimedBy, Timing, mean_timing, score_timing
+from rcpscan.rules.benchmarks import Rules
+from rcpscan.stats.intervals import olympic
+
+Kind = Literal["submission", "logs"]
+"""A result that is laid out as in a round, or any other logs."""
+BY_AUTHOR = "the report's author (--gpus)"
+BY_SYSTEM_FILE = "system file"
+
+
+class Setup(Record):
+    """What was trained, and how."""
+
+    round_origin: str | None = None
+    target: str | None = None
+    """What the runs were judged at, which the user may have set."""
+    progress_unit: str = "samples"
+    division: str | None = None
+    platform: str | None = None
+    batch_size: Count | None = None
+    hyperparameters: dict[str, Scalar] = {}
+
+
+class System(Record):
+    org: str | None = None
+    system: str | None = None
+    """A submission's folder."""
+    system_name: str | None = None
+    availability: str | None = None
+    accelerator: str | None = None
+    gpus: Count | None = None
+    gpus_origin: str | None = None
+    accelerators_per_node: Count | None = None
+    cpu: str | None = None
+    framework: str | None = None
+    system_fingerprint: str | None = None
+
+
+class Spread(NamedTuple):
+    least: Number | None = None
+    mean: float | None = None
+    most: Number | None = None
+    cv: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class Statistics(Record):
+    """Over the runs that converged, up to their crossings."""
+
+    converged: Count
+    samples_min: Number | None = None
+    samples_mean: Number | None = None
+    samples_max: Number | None = None
+    samples_cv: Figure | None = None
+    samples_low: Figure | None = None
+    samples_high: Figure | None = None
+    minutes_min: Positive | None = None
+    minutes_mean: Positive | None = None
+    minutes_max: Positive | None = None
+    minutes_cv: Figure | None = None
+    minutes_low: Figure | None = None
+    minutes_high: Figure | None = None
+    first_evaluation: Number | None = None
+    evaluation_interval: Number | None = None
+    phases: Phases | None = None
+    no_phases_because: str | None = None
+
+    @property
+    def samples_spread(self) -> Spread:
+        return Spread(
+            self.samples_min,
+            self.samples_mean,
+            self.samples_max,
+            self.samples_cv,
+            self.samples_low,
+            self.samples_high,
+        )
+
+    @property
+    def minutes_spread(self) -> Spread:
+        return Spread(
+            self.minutes_min,
+            self.minutes_mean,
+            self.minutes_max,
+            self.minutes_cv,
+            self.minutes_low,
+            self.minutes_high,
+        )
+
+
+class Score(Record):
+    """The time to train by MLPerf's rules."""
+
+    scored: bool = False
+    """Whether the runs were put to those rules, with or without a figure coming of it."""
+    runs_required: Count | None = None
+    too_few_runs: bool = False
+    runs_slowest: Count | None = None
+    score_raw_minutes: Positive | None = None
+    scaling_factor: Positive | None = None
+    score_minutes: Positive | None = None
+    energy_joules: Figure | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    id: str
+    kind: Kind
+    timed_by: TimedBy
+    rules: Rules
+    setup: Setup
+    system: System
+    runs: tuple[Run, ...]
+    statistics: Statistics
+    source: str = ""
+    findings: tuple[Finding, ...] = ()
+    score: Score = field(default_factory=Score)
+    convergence: Convergence = field(default_factory=Convergence)
+    convergence_findings: tuple[Finding, ...] = ()
+    """Kept apart, since a new test takes their place."""
+
+    @cached_property
+    def timing(self) -> Timing:
+        if self.timed_by == "mean time":
+            return mean_timing([run.minutes_to_target for run in self.runs], self.statistics.converged)
+        entries = [minutes for run in self.runs for minutes in run.scored_minutes if minutes]
+        kept = olympic(entries, self.rules.runs_dropped, self.score.runs_slowest or 0)
+        distinct = [minutes for run in self.runs if (minutes := run.scored_minutes[0])]
+        return score_timing(self.score.score_minutes, distinct, kept)
+
+    @property
+    def hardware(self) -> str:
+        return self.system.accelerator or self.setup.platform or "unnamed hardware"

@@ -1,0 +1,60 @@
+"""One decision with its groups, series and runs, as the sections of a report need it."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from rcpscan.records.choices import Decision, Series
+from rcpscan.records.dataset import Origin
+from rcpscan.records.runs import Run
+from rcpscan.records.settings import Settings
+from rcpscan.store.results import GroupRow, Results
+
+GENERAL_PRICE = "any GPU"
+
+
+@dataclass(frozen=True)
+class Choice:
+    decision: Decision
+    by_id: dict[str, GroupRow]
+    series: list[Series]
+    runs: dict[str, list[Run]]
+    settings: Settings
+    origins: dict[str, Origin]
+    prefix: str
+    """Keeps the names of its charts apart from those of other choices."""
+
+    @property
+    def groups(self) -> list[GroupRow]:
+        return list(self.by_id.values())
+
+    @property
+    def unit(self) -> str:
+        return self.groups[0].progress_unit
+
+    def label(self, key: str | None) -> str:
+        return self.by_id[key].label if key else "none"
+
+
+def choices_of(results: Results) -> list[Choice]:
+    groups, runs = results.groups_by_id(), results.runs_by_group()
+    starting_at = defaultdict(list)
+    for series in results.series:
+        starting_at[series.groups[0]].append(series)
+    choices, origins = [], {origin.id: origin for origin in results.sources}
+    for number, decision in enumerate(results.decisions, 1):
+        members = {key: groups[key] for key in decision.groups}
+        name = re.sub(r"[^a-z0-9_]+", "-", groups[decision.groups[0]].benchmark.lower())[:40]
+        prefix = f"{number}-{name}-" if len(results.decisions) > 1 else ""
+        own = [series for key in members for series in starting_at[key]]
+        choices.append(Choice(decision, members, own, runs, results.settings, origins, prefix))
+    return choices
+
+
+def price_name(group: GroupRow, settings: Settings) -> str:
+    """Which of the spreadsheet's price cells applies: across chips, each has its own."""
+    return (
+        group.hardware
+        if settings.prices or (group.timed_by == "score" and not settings.price)
+        else GENERAL_PRICE
+    )

@@ -1,0 +1,1 @@
+"""The report on sizes, by their mean times."""

@@ -1,0 +1,1 @@
+"""What each benchmark is in each round: data, and look-ups in it."""

@@ -1,0 +1,1 @@
+"""What the user asks: options, quantities and price lists."""

@@ -1,0 +1,112 @@
+"""Settings from what people type: on the command line, in a study file or in Python."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+from rcpscan.errors import InputError
+from rcpscan.records.base import validate
+from rcpscan.records.checks import Tolerances
+from rcpscan.records.settings import FILTERS, Settings
+from rcpscan.settings.prices import price_table, read_price_list
+from rcpscan.settings.quantities import one_currency, parse_fraction, parse_minutes, parse_number, parse_price
+
+_Names = str | Sequence[str] | None
+
+
+class Options(TypedDict, total=False):
+    """Each has the name and the meaning of a command-line option."""
+
+    title: str | None
+    target: float | str | None
+    direction: Literal["higher", "lower"] | None
+    round: str | None
+    gpus: Mapping[int, int] | Mapping[str, int] | _Names | int
+    price: float | str | None
+    prices: str | os.PathLike[str] | Mapping[str, float | str] | None
+    currency: str | None
+    price_date: str | date | None
+    price_source: str | None
+    deadline: str | timedelta | None
+    billing: str | timedelta | None
+    benchmark: _Names
+    submitter: _Names
+    accelerator: _Names
+    division: _Names
+    availability: _Names
+
+
+def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Settings:
+    fields: dict[str, Any] = {"filters": {}}
+    for typed, value in options.items():
+        name = typed.replace("-", "_")
+        where = f"{study}: {typed}" if study else f"--{name.replace('_', '-')}"
+        if name not in Options.__annotations__:
+            raise InputError(f"{where}: no such setting. There are: {', '.join(Options.__annotations__)}.")
+        if value is None or value == ():
+            continue
+        try:
+            _parse(name, value, fields, study)
+        except ValueError as error:
+            raise InputError(f"{where}: {error}.") from None
+    return validate(Settings, fields, study or "options", "Correct the value.")
+
+
+def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) -> None:
+    currency = None
+    if name in FILTERS:
+        fields["filters"][name] = [part.strip() for item in _several(value) for part in str(item).split(",")]
+    elif name in ("deadline", "billing"):
+        is_span = isinstance(value, timedelta)
+        fields[f"{name}_minutes"] = value.total_seconds() / 60 if is_span else parse_minutes(str(value))
+    elif name == "price":
+        fields[name], currency = parse_price(str(value))
+    elif name == "prices":
+        if isinstance(value, Mapping):
+            fields[name], currency = price_table(dict(value), str(study or "prices"))
+        else:
+            fields[name], currency = read_price_list((study.parent if study else Path()) / str(value))
+    elif name == "currency":
+        currency = str(value)
+    elif name == "target":
+        fields[name] = parse_number(str(value))
+    elif name == "gpus":
+        fields[name] = _gpu_counts(value)
+    elif name == "round":
+        if not (found := re.fullmatch(r"v?(\d\.\d)(\.0)?", str(value).strip(), re.I)):
+            raise ValueError(f"{value!r} is not a round; write it like 5.1")
+        fields[name] = found[1]
+    else:
+        fields[name] = str(value).casefold() if name == "direction" else str(value)
+    if currency:
+        fields["currency"] = one_currency(fields.get("currency"), currency)
+
+
+def _several(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _gpu_counts(value: Any) -> dict[str, int]:
+    if isinstance(value, Mapping):
+        value = [f"{key}={count}" for key, count in value.items()]
+    counts: dict[str, int] = {}
+    for item in (part for entry in _several(value) for part in re.split(r"(?<=\d),(?=[^=]*=)", str(entry))):
+        key, _, count = (part.strip() for part in item.rpartition("="))
+        if not count.isdecimal() or int(count) == 0:
+            raise ValueError(f"{item!r} is not BATCH=COUNT with a count above zero; write it like 8192=8")
+        if counts.setdefault(key or "*", int(count)) != int(count):
+            raise ValueError(f"two counts for {key or 'every group'}; keep one")
+    return counts
+
+
+def parse_tolerances(**typed: float | str | None) -> Tolerances:
+    fractions: dict[str, float] = {}
+    for name, value in typed.items():
+        try:
+            fractions |= {} if value is None else {name: parse_fraction(str(value))}
+        except ValueError as error:
+            raise InputError(f"--{name.replace('_', '-')}: {error}.") from None
+    return validate(Tolerances, fractions, "tolerances", "Correct the value.")

@@ -1,0 +1,37 @@
+"""Older stored formats, brought up to the current ones as they are read."""
+
+from typing import Any
+
+from rcpscan.records.settings import Scope
+from rcpscan.rules.benchmarks import rules_for
+
+_STAGES_OF_VERSION_1 = {
+    **dict.fromkeys(("rcp-verdict", "rcp-round", "rcp-written-rules", "rcp-factor"), "rcp"),
+    **dict.fromkeys(("gpus-unknown", "gpus-unused", "price-unused", "price-missing"), "asked"),
+    **dict.fromkeys(("withheld", "rcp-audit"), "asked"),
+}
+
+
+def results_from_version_1(data: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had one source, and told a submission by its having a system."""
+    name = data["source"]["name"]
+    scope = {key: value for key, value in data["settings"].items() if key in Scope.model_fields}
+    source = data["source"] | {"id": name, "scope": scope}
+    groups = []
+    for group in data["groups"]:
+        is_submission = group.get("system") is not None
+        # It knew the benchmarks of v4.0 and later only, so its `ssd` was RetinaNet in any round.
+        rules = rules_for(group["benchmark"])
+        added = {
+            "source": name,
+            "kind": "submission" if is_submission else "logs",
+            "timed_by": "score" if is_submission else "mean time",
+            "model": rules.model,
+            "suite": rules.suite,
+            "round": group.get("round"),
+            "scored": group.get("runs_slowest") is not None,
+        }
+        groups.append(group | added)
+    findings = [each | {"stage": _STAGES_OF_VERSION_1.get(each["code"], "logs")} for each in data["findings"]]
+    current = {"schema_version": 2, "source": source, "sources": [source]}
+    return data | current | {"groups": groups, "findings": findings}

@@ -1,1 +1,0 @@
-"""The stages joined into the jobs that the commands and the Python API offer."""
