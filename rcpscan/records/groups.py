@@ -9,6 +9,7 @@ from rcpscan.records.convergence import Convergence
 from rcpscan.records.runs import Phases, Run
 from rcpscan.records.timing import TimedBy, Timing, mean_timing, score_timing
 from rcpscan.rules.benchmarks import Rules
+from rcpscan.rules.chips import chip_of
 from rcpscan.stats.intervals import olympic
 
 Kind = Literal["submission", "logs"]
@@ -138,6 +139,12 @@ class Group:
         distinct = [minutes for run in self.runs if (minutes := run.scored_minutes[0])]
         return score_timing(self.score.score_minutes, distinct, kept)
 
+    @cached_property
+    def chip(self) -> str | None:
+        """An accelerator that the table lacks keeps its own name."""
+        accelerator = self.system.accelerator
+        return chip_of(accelerator or self.setup.platform or "") or accelerator
+
     @property
     def hardware(self) -> str:
-        return self.system.accelerator or self.setup.platform or "unnamed hardware"
+        return self.chip or self.setup.platform or "unnamed hardware"

@@ -10,8 +10,6 @@ from rcpscan.records.runs import Run
 from rcpscan.records.settings import Settings
 from rcpscan.store.results import GroupRow, Results
 
-GENERAL_PRICE = "any GPU"
-
 
 @dataclass(frozen=True)
 class Choice:
@@ -49,12 +47,3 @@ def choices_of(results: Results) -> list[Choice]:
         own = [series for key in members for series in starting_at[key]]
         choices.append(Choice(decision, members, own, runs, results.settings, origins, prefix))
     return choices
-
-
-def price_name(group: GroupRow, settings: Settings) -> str:
-    """Which of the spreadsheet's price cells applies: across chips, each has its own."""
-    return (
-        group.hardware
-        if settings.prices or (group.timed_by == "score" and not settings.price)
-        else GENERAL_PRICE
-    )

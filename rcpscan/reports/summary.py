@@ -8,6 +8,7 @@ from rcpscan.records.base import Record
 from rcpscan.reports.choice import Choice, choices_of
 from rcpscan.reports.findings import findings_blocks
 from rcpscan.reports.notices import FOOTER, footnotes, source_of, suite_of
+from rcpscan.reports.prices import price_blocks
 from rcpscan.reports.rounds import sections as rounds
 from rcpscan.reports.scaling import sections as scaling
 from rcpscan.reports.scaling import sentences, tables
@@ -30,7 +31,7 @@ def _parts(results: Results) -> list[tuple[ModuleType, list[Choice]]]:
 def summary_document(results: Results, *, runs: bool = False) -> Document:
     blocks = [block for sections, own in _parts(results) for block in sections.summary_blocks(results, own)]
     blocks += [tables.runs_table(results, hashes=False)] if runs else []
-    return framed(results, [*blocks, *notes(*footnotes(results))])
+    return framed(results, [*blocks, *price_blocks(results), *notes(*footnotes(results))])
 
 
 def report_document(results: Results) -> Document:
@@ -39,7 +40,14 @@ def report_document(results: Results) -> Document:
         *(block for sections, own in parts for block in sections.report_blocks(results, own)),
         Heading("Where is the data from, and what can it not show?"),
         Paragraph(_provenance(results)),
-        *(block for sections, own in parts for block in sections.provenance_blocks(results, own)),
+        *(
+            table
+            for sections, own in parts
+            if sections is scaling
+            for each in own
+            for table in tables.differences_table(each)
+        ),
+        *price_blocks(results),
         *(findings_blocks(results.findings) or [Paragraph("Reading the input gave no findings.")]),
         Heading("Method"),
         *bullets(*(text for sections, _ in parts for text in sections.METHOD)),

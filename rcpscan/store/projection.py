@@ -99,6 +99,7 @@ def _row(standing: Standing, deadline: float | None, recommended: bool) -> Group
         **measured_columns(group),
         **standing.place._asdict(),
         label=standing.label,
+        chip=group.chip,
         hardware=option.hardware,
         minutes=timing.minutes,
         withheld_because=timing.withheld_because,

@@ -46,6 +46,7 @@ class MeasuredRow(Convergence, Score, Statistics, System, Setup, _Identity):
 
 class GroupRow(MeasuredRow):
     label: str = ""
+    chip: str | None = None
     hardware: str = ""
     minutes: Figure | None = None
     """What `timed_by` names."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rcpscan.document import numbers as n
-from rcpscan.document.blocks import Block, Heading, PageBreak, Paragraph, Row, Table, bullets, notes
+from rcpscan.document.blocks import Block, Heading, PageBreak, Paragraph, bullets, notes
 from rcpscan.reports.choice import Choice
 from rcpscan.reports.notices import NOT_VERIFIED, footnotes, suite_of
+from rcpscan.reports.prices import price_basis
 from rcpscan.reports.rounds.charts import front_chart
 from rcpscan.reports.rounds.tables import (
     choices_table,
@@ -78,7 +78,7 @@ def _overview(choices: list[Choice]) -> str:
 def report_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
     yield Paragraph(_overview(choices), "lead")
     yield Heading("The choice for each benchmark")
-    if basis := sentences.price_basis(results.settings):
+    if basis := price_basis(results.settings):
         yield Paragraph(basis)
     yield choices_table(choices)
     yield Heading("What these figures are not", 2)
@@ -117,21 +117,8 @@ def summary_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
         yield from [series_table(choice)] if choice.series else []
         yield from notes(_open_note(choice))
     yield from notes(
-        _RANKING_KEY, sentences.price_basis(results.settings), rounds_used(results.groups), _NOT_THE_CHECKER
+        _RANKING_KEY, price_basis(results.settings), rounds_used(results.groups), _NOT_THE_CHECKER
     )
-
-
-def provenance_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
-    prices = {group.hardware: group.price for group in results.groups if group.price}
-    if results.settings.prices:
-        rows: list[Row] = [
-            {
-                "Accelerator": name,
-                n.titled("Price per hour", results.settings.currency): n.fixed(prices[name], 4),
-            }
-            for name in sorted(prices)
-        ]
-        yield Table("Prices", "The prices applied, as given by the report's author.", rows)
 
 
 def _open_note(choice: Choice) -> str | None:

@@ -6,6 +6,7 @@ from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Heading, PageBreak, Paragraph, bullets, notes
 from rcpscan.reports.choice import Choice
 from rcpscan.reports.notices import benchmark_title, footnotes
+from rcpscan.reports.prices import price_basis
 from rcpscan.reports.rounds.tables import scores_table
 from rcpscan.reports.scaling import charts, sentences, tables
 from rcpscan.store.results import GroupRow, Results
@@ -64,11 +65,6 @@ def summary_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
         yield from bullets(*sentences.caveats(choice))
 
 
-def provenance_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
-    for choice in choices:
-        yield from tables.differences_table(choice)
-
-
 def _heading(text: str, choice: Choice, level: int = 1) -> Heading:
     return Heading(f"{benchmark_title(choice.groups[0])}: {text}" if choice.prefix else text, level)
 
@@ -87,7 +83,7 @@ def _decision(choice: Choice) -> Iterator[Block]:
     bands = choice.decision.bands
     if len(bands) > 1 and not choice.settings.deadline_minutes:
         text += " For a deadline, take the cheapest size whose P90 time is within it."
-    yield Paragraph(" ".join(filter(None, [text, sentences.price_basis(choice.settings)])))
+    yield Paragraph(" ".join(filter(None, [text, price_basis(choice.settings)])))
     yield tables.decision_table(choice)
     yield from tables.survivors_note(choice)
 

@@ -5,6 +5,7 @@ from rcpscan.records.choices import Series, Step
 from rcpscan.records.settings import Settings
 from rcpscan.reports.choice import Choice
 from rcpscan.reports.notices import benchmark_title
+from rcpscan.reports.prices import unpriced_note
 from rcpscan.store.results import GroupRow
 from rcpscan.text import counted, listed
 
@@ -89,10 +90,7 @@ def recommendation(choice: Choice) -> str:
     ]
     if choice.decision.fastest and left_out:
         text += f" Left out of the choice: {listed(left_out, 3)}."
-    unpriced = sorted({group.hardware for group in choice.groups if group.price is None})
-    if choice.decision.basis == "cost" and unpriced:
-        text += f" Not priced, and so not considered: {listed(unpriced, 3)}."
-    return text
+    return " ".join(filter(None, [text, unpriced_note(choice)]))
 
 
 def _left_out_because(group: GroupRow, choice: Choice) -> str | None:
@@ -167,27 +165,6 @@ def _against_deadline(choice: Choice) -> str:
     return (
         f"Nothing fits {deadline}: the shortest P90 time is {n.minutes(nearest.minutes_p90).text} minutes, "
         f"on {nearest.label}."
-    )
-
-
-def price_basis(settings: Settings) -> str | None:
-    if not (settings.price or settings.prices):
-        return None
-    price = (
-        "the price list"
-        if settings.prices
-        else f"{n.in_currency(settings.price or 0, settings.currency, exact=True)} per GPU-hour"
-    )
-    cited = listed(
-        filter(None, [settings.price_source, settings.price_date and f"dated {settings.price_date}"])
-    )
-    billing = (
-        f"each run rounded up to steps of {n.duration(settings.billing_minutes)}"
-        if settings.billing_minutes
-        else "billed for the exact time"
-    )
-    return (
-        f"Cost rests on {price}{f' ({cited})' if cited else ''}, as given by the report's author, {billing}."
     )
 
 

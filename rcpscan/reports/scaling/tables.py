@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Cell, Priced, Row, Table, notes
 from rcpscan.records.groups import Spread
-from rcpscan.reports.choice import Choice, price_name
+from rcpscan.reports.choice import Choice
+from rcpscan.reports.prices import price_name
 from rcpscan.reports.scaling.sentences import span_words
 from rcpscan.store.results import GroupRow, Results
 
