@@ -9,7 +9,7 @@ from rcpscan.analysis.counts import count_findings
 from rcpscan.analysis.labels import labels_of
 from rcpscan.analysis.ranks import places
 from rcpscan.analysis.scaling import lineups, series_of, step_between
-from rcpscan.analysis.scenarios import scenarios
+from rcpscan.analysis.scenarios import scenarios, with_initialisation
 from rcpscan.analysis.shared_runs import shared_runs
 from rcpscan.records.base import Finding
 from rcpscan.records.choices import Analysis, Place, Standing
@@ -32,6 +32,11 @@ def analyse(dataset: Dataset, settings: Settings) -> Analysis:
         placed = places([options[group.id] for group in rivals]) if is_ranked else {}
         order = [*placed, *(group.id for group in rivals if group.id not in placed)]
         decision = decide([options[key] for key in order], settings.deadline_minutes).but(timed_by=timed_by)
+        decision = decision.but(
+            with_initialisation=with_initialisation(
+                [options[key] for key in order], groups, settings.deadline_minutes
+            )
+        )
         if not is_ranked:
             cases = scenarios([options[key] for key in order], groups, own_series, settings.deadline_minutes)
             decision = decision.but(scenarios=list(cases))
@@ -60,7 +65,7 @@ def _contests(groups: Sequence[Group]) -> list[tuple[TimedBy, list[Group]]]:
         if group.timed_by == "score":
             among = (rules.name, rules.round, setup.division)
         else:
-            among = (rules.name, rules.span, setup.target)
+            among = (rules.name, rules.span, f"{setup.target} {setup.division == 'open'}")
         rivals[tuple(map(str, among)), group.timed_by].append(group)
     return [
         (timed_by, members if timed_by == "score" else sorted(members, key=_by_size))

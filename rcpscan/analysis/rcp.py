@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import cache
 
 from rcpscan.analysis.rcp_bounds import Point, Reading, reference_points, run_test
+from rcpscan.analysis.score import scaled
 from rcpscan.records.base import Finding, Number
 from rcpscan.records.convergence import Audit, AuditOutcome, Convergence, OwnTable, RcpTest
 from rcpscan.records.groups import Group
 from rcpscan.rules.benchmarks import Rules
 from rcpscan.rules.rcp_tables import official_lists, tables_version
-from rcpscan.text import listed
+from rcpscan.text import counted, listed
 
 ROUND_IN_DOUBT = "the verdict depends on the round"
+NO_TABLE = "the round has no table for this benchmark"
 _ASSUMED = "the source names no round, and this is the newest that fits; --round sets another"
 _DEPARTURES = {
     "trimmed_deviation": "take the deviation without the fastest and slowest run",
@@ -24,27 +26,54 @@ _DEPARTURES = {
 
 def converged_at(group: Group) -> list[Number | None]:
     """A submission's runs stop when they converge; reference runs go on, so their crossing counts."""
-    if group.score.scored:
-        return [run.progress_at_stop for run in group.runs]
-    return [None if run.samples_to_target is None else round(run.samples_to_target, 3) for run in group.runs]
+    return [
+        run.progress_at_stop
+        if group.kind == "submission" or (group.kind == "logs" and run.status)
+        else run.samples_to_target and round(run.samples_to_target, 3)
+        for run in group.runs
+    ]
 
 
 def judged(group: Group, open_rounds: Sequence[str], own: OwnTable | None = None) -> Group:
-    """The group with its verdict. `open_rounds` are those that its source may be of, if none is known."""
-    if group.setup.division == "open":
-        return replace(group, convergence=Convergence(), convergence_findings=())
-    known = group.rules.round
-    rounds = [known] if known else open_rounds or group.rules.rounds
-    rules = group.rules.in_round(rounds[-1] if rounds else None)
-    outcome = _test(group, rules, own, Reading())
-    earlier = (_test(group, rules.in_round(name), own, Reading()) for name in rounds[:-1])
-    if any(each.rcp_verdict != outcome.rcp_verdict for each in earlier):
-        message = f"No RCP verdict: it differs between rounds {listed(rounds)}. Name one with --round."
-        outcome, notes = Convergence(rcp=RcpTest(reason=ROUND_IN_DOUBT)), [("rcp-round", message)]
-    else:
-        notes = list(_qualifications(group, rules, own, outcome))
+    """With its verdict, and its score scaled by it. `open_rounds` are those that its source may be of."""
+    factors: list[float | None] = [1.0]
+    outcome, notes = Convergence(), []
+    if group.setup.division != "open":
+        rounds = [group.rules.round] if group.rules.round else open_rounds or group.rules.rounds
+        outcomes = [_test(group, group.rules.in_round(name), own, Reading()) for name in [*rounds] or [""]]
+        outcome, factors = outcomes[-1], [_factor(each) for each in outcomes]
+        if len({each.rcp_verdict for each in outcomes}) > 1:
+            outcome = Convergence(rcp_verdict="untested", rcp=RcpTest(reason=ROUND_IN_DOUBT))
+            notes = [
+                (
+                    "rcp-round",
+                    f"No RCP verdict: it differs between rounds {listed(rounds)}. Name one with --round.",
+                )
+            ]
+        else:
+            notes = list(
+                _qualifications(group, group.rules.in_round(rounds[-1] if rounds else None), own, outcome)
+            )
+    score = group.score
+    if score.scaling_origin == "RCP test":
+        score = scaled(
+            score, factors[-1] if len({each and round(each, 4) for each in factors}) == 1 else None
+        )
+        if score.score_raw_minutes and not score.score_minutes:
+            cause = "depends on the round; name one with --round" if all(factors) else "is unknown"
+            notes.append(
+                ("rcp-factor", f"Only a raw score: the RCP factor that a submission would get {cause}.")
+            )
     findings = tuple(Finding(code=code, message=message, stage="rcp") for code, message in notes)
-    return replace(group, convergence=outcome, convergence_findings=findings)
+    return replace(group, score=score, convergence=outcome, convergence_findings=findings)
+
+
+def _factor(outcome: Convergence) -> float | None:
+    """The checker writes a factor only for a pass, and none where there is no test."""
+    test = outcome.rcp or RcpTest(reason="")
+    if outcome.rcp_verdict in ("fail", "missing") or test.reason == NO_TABLE:
+        return 1.0
+    return test.norm_factor if (test.margin or 0) > -1e-9 else 1.0
 
 
 def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) -> Convergence:
@@ -59,8 +88,35 @@ def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) ->
             table_version=tables_version(),
             reason="",
         )
+    if obstacle := NO_TABLE if not points else _missing_key(group):
+        return Convergence(rcp_verdict="untested", rcp=table.but(reason=obstacle))
     rules = rules if rules.runs_required else rules._replace(runs_required=len(group.runs))
-    return run_test(converged_at(group), group.setup.batch_size, points, rules, table, reading)
+    values, is_open = converged_at(group), [run.status is None and not run.converged for run in group.runs]
+    # A submission is complete as it stands, and its one unfinished run is dropped as the slowest.
+    if not any(is_open) or (group.kind == "submission" and values.count(None) <= rules.runs_dropped):
+        return run_test(values, group.setup.batch_size, points, rules, table, reading)
+    ended = [value for value, is_going in zip(values, is_open, strict=True) if not is_going]
+    so_far = run_test(ended, group.setup.batch_size, points, rules, table, reading).rcp or table
+    reason = (
+        f"{sum(is_open)} of {counted(len(values), 'run')} without a run_stop: still going, killed or "
+        "unreadable"
+    )
+    return Convergence(rcp_verdict="untested", rcp=so_far.but(reason=reason))
+
+
+def _missing_key(group: Group) -> str | None:
+    ended = [
+        (run, value)
+        for run, value in zip(group.runs, converged_at(group), strict=True)
+        if run.status == "success" or run.converged
+    ]
+    if not any(run.batch_size for run in group.runs):
+        return "the logs have no global_batch_size"
+    if ended and not any(run.evaluations for run, _ in ended):
+        return "the logs have no eval_accuracy"
+    if any(value is None and run.evaluations and run.status in (None, "success") for run, value in ended):
+        return f"the evaluations have no usable {group.rules.progress_key or 'progress'}"
+    return None
 
 
 def _qualifications(
@@ -70,6 +126,8 @@ def _qualifications(
     if verdict in ("fail", "missing"):
         too_fast = "the runs converge faster than the reference allows; " if (test.margin or 0) < 0 else ""
         yield "rcp-verdict", f"RCP {verdict}: {too_fast}{test.reason}."
+    if verdict == "untested":
+        return
     written = Reading(trimmed_deviation=True, convex_hull=True, slack=rules.round == "5.0")
     if (otherwise := _test(group, rules, own, written).rcp_verdict) != verdict:
         alone = [
@@ -82,8 +140,9 @@ def _qualifications(
             f"The official checker says {verdict}; the written rules, which {because}, would say {otherwise}."
         )
         yield "rcp-written-rules", message
+    is_stated = group.score.scaling_origin != "RCP test"
     published, recomputed = group.score.scaling_factor, test.norm_factor
-    if verdict == "pass" and published and recomputed and abs(published - recomputed) > 1e-6:
+    if verdict == "pass" and is_stated and published and recomputed and abs(published - recomputed) > 1e-6:
         message = (
             f"The score uses the published scaling factor, {published:.6f}; this table gives "
             f"{recomputed:.6f}."

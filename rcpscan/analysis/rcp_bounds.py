@@ -65,11 +65,8 @@ def lower_bound(point: Point, rules: Rules, reading: Reading) -> float:
 
 def point_for(batch_size: int, points: Sequence[Point], rules: Rules) -> tuple[Point | None, str]:
     """What a batch size is held against, and how that was found."""
-    if not points or batch_size > points[-1].batch_size:
-        return (
-            None,
-            "the batch size is above the table's largest" if points else "no table for this benchmark",
-        )
+    if batch_size > points[-1].batch_size:
+        return None, "the batch size is above the table's largest"
     if exact := [each for each in points if each.batch_size == batch_size]:
         return exact[0], "batch size in the table"
     for low, high in pairwise(points):
@@ -88,7 +85,7 @@ def run_test(
 ) -> Convergence:
     """`values` is each run's progress at convergence, None for a run that did not converge."""
 
-    def outcome(verdict: Verdict | None, reason: str, **figures: float) -> Convergence:
+    def outcome(verdict: Verdict, reason: str, **figures: float) -> Convergence:
         return Convergence(rcp_verdict=verdict, rcp=table.but(reason=reason, **figures))
 
     if batch_size is None:
@@ -97,7 +94,7 @@ def run_test(
         return outcome("fail", f"{failed} runs did not converge")
     kept = olympic([value for value in values if value is not None], rules.runs_dropped, failed)
     if not kept or kept[0] <= 0:
-        return outcome(None, "too few runs to drop the fastest and slowest")
+        return outcome("untested", "too few runs to drop the fastest and slowest")
     mean = fmean(kept)
     point, reason = point_for(batch_size, points, rules)
     if point is None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from rcpscan.records.choices import Option, Series, Split, Step
-from rcpscan.records.groups import Group
+from rcpscan.records.groups import PRECISION, Group
 from rcpscan.stats.intervals import ratio_of_means
 
 
@@ -18,18 +18,33 @@ def lineups(rivals: Sequence[Group]) -> list[list[Group]]:
             alike[_likeness(group)].append(group)
     return [
         sorted(members, key=lambda each: (by_gpus and each.system.gpus, each.setup.batch_size or 0, each.id))
-        for members in alike.values()
+        for like in alike.values()
+        for members in ([like] if like[0].kind == "submission" else _one_at_each_size(like))
         if (by_gpus := _grows_in_gpus(members)) or members[0].kind != "submission"
     ]
 
 
 def _likeness(group: Group) -> tuple[str, ...]:
     if group.kind != "submission":
+        precision = [
+            f"{name} {value}" for name, value in group.setup.hyperparameters.items() if PRECISION.search(name)
+        ]
         # A run that lost its batch size has no place on any axis.
-        return group.hardware, "" if group.setup.batch_size else group.id
+        return group.hardware.casefold(), "" if group.setup.batch_size else group.id, *precision
     system = group.system
     parts = (system.org, system.availability, system.accelerator, system.accelerators_per_node)
     return tuple(str(part).casefold() for part in (*parts, system.cpu, system.framework))
+
+
+def _one_at_each_size(groups: list[Group], depth: int = 0) -> list[list[Group]]:
+    """Two groups of one size differ in something else, so they belong to different series."""
+    has_counts = all(group.system.gpus for group in groups)
+    if len({(has_counts and group.system.gpus, group.setup.batch_size) for group in groups}) == len(groups):
+        return [groups]
+    apart = defaultdict(list)
+    for group in groups:
+        apart[(group.source, group.setup.variant, group.id)[depth]].append(group)
+    return [lineup for members in apart.values() for lineup in _one_at_each_size(members, depth + 1)]
 
 
 def _grows_in_gpus(groups: Sequence[Group]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rcpscan.analysis.choice import decide
-from rcpscan.records.choices import Option, Scenario, Series
+from rcpscan.records.choices import Option, Picks, Scenario, Series
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
 from rcpscan.records.timing import mean_timing
@@ -35,3 +35,16 @@ def scenarios(
 
 def _minutes(run: Run, target: float | None) -> float | None:
     return run.minutes_without_early_evaluations if target is None else run.minutes_at_targets.get(target)
+
+
+def with_initialisation(
+    options: Sequence[Option], groups: Mapping[str, Group], deadline: float | None
+) -> Picks | None:
+    """The choice if each run paid for its logged initialisation too; unknown unless every rival logs it."""
+    longer = []
+    for option in (each for each in options if not each.barred_because):
+        if (minutes := groups[option.key].statistics.init_minutes) is None:
+            return None
+        longer.append(option._replace(timing=option.timing.longer_by(minutes)))
+    decision = decide(longer, deadline)
+    return Picks(cheapest=decision.cheapest, recommended=decision.recommended)

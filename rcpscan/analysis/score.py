@@ -5,16 +5,17 @@ from dataclasses import replace
 from statistics import fmean
 
 from rcpscan.records.base import Finding
-from rcpscan.records.groups import Group, Score
+from rcpscan.records.groups import Group, ScalingOrigin, Score
 from rcpscan.records.runs import Run
 from rcpscan.stats.intervals import olympic
 from rcpscan.text import counted
 
 
-def scored(group: Group, factor: float | None, findings: Sequence[Finding] = ()) -> Group:
-    """As in the official summarizer, a submission's file is one entry however many attempts it holds."""
-    rules = group.rules
-    runs = [run for run in group.runs if run.attempt == 1 or group.kind != "submission"]
+def scored(
+    group: Group, factor: float | None, origin: ScalingOrigin, findings: Sequence[Finding] = ()
+) -> Group:
+    rules, runs = group.rules, entered_runs(group)
+    to_go = max((rules.runs_required or 0) - len(runs), 0)
     entries = [(minutes, run) for run in runs for minutes in run.scored_minutes]
     finished = [(minutes, run) for minutes, run in entries if minutes]
     failed = len(entries) - len(finished)
@@ -25,33 +26,55 @@ def scored(group: Group, factor: float | None, findings: Sequence[Finding] = ())
     score = Score(
         scored=True,
         runs_required=rules.runs_required,
-        too_few_runs=len(runs) < (rules.runs_required or 0),
+        too_few_runs=to_go > 0,
+        runs_to_go=to_go,
+        provisional=to_go > 0 or (group.kind != "submission" and len(runs) < len(group.runs)),
         runs_slowest=failed,
         score_raw_minutes=raw,
-        scaling_factor=factor,
-        score_minutes=raw * factor if raw and factor else None,
-        energy_joules=joules * factor if joules and factor else None,
+        scaling_origin=origin,
+        energy_joules=joules,
     )
     notes = [
         Finding(code="counts-as-slowest", message=f"Counts as the slowest run: {reason}.", path=run.path)
         for run in runs
-        if (reason := run.slowest_because)
+        if (reason := run.slowest_because) and not run.unreadable
     ]
     if score.too_few_runs:
-        message = f"Too few runs: {len(runs)}, where the rules require {rules.runs_required}."
+        message = (
+            f"{len(runs)} of {rules.runs_required} runs, {to_go} to "
+            f"go{': the score is provisional' if kept else ''}."
+        )
         notes.append(Finding(code="too-few-runs", message=message))
-    if not kept:
+    if not kept and (failed or not to_go):
         message = (
             f"No score: {len(finished)} of {counted(len(entries), 'run')} finished, and {rules.runs_dropped} "
             "must go at each end."
         )
         notes.append(Finding(code="no-score", message=message))
-    elif len(runs) < len(entries):
+    elif kept and len(runs) < len(entries):
         message = (
             "The score counts each differing result file, as the official summarizer does, copies included."
         )
         notes.append(Finding(code="duplicate-run", message=message))
-    return replace(group, score=score, findings=(*group.findings, *findings, *notes, *power_findings))
+    return replace(
+        group, score=scaled(score, factor), findings=(*group.findings, *findings, *notes, *power_findings)
+    )
+
+
+def entered_runs(group: Group) -> list[Run]:
+    """A submission's file is one entry, as in the official summarizer. Elsewhere a run may still be going."""
+    if group.kind == "submission":
+        return list({run.path: run for run in reversed(group.runs)}.values())[::-1]
+    return [run for run in group.runs if run.status or run.unreadable]
+
+
+def scaled(score: Score, factor: float | None) -> Score:
+    raw, joules = score.score_raw_minutes, score.energy_joules
+    return score.but(
+        scaling_factor=factor,
+        score_minutes=raw * factor if raw and factor else None,
+        energy_joules=joules and joules / (score.scaling_factor or 1) * (factor or 1),
+    )
 
 
 def _energy(kept: Sequence[tuple[float, Run]]) -> tuple[float | None, list[Finding]]:

@@ -9,7 +9,7 @@ from rcpscan.logs.sources import read_source
 from rcpscan.progress import Progress
 from rcpscan.records.settings import Scope
 from rcpscan.sources import cache
-from rcpscan.sources.layout import role_of
+from rcpscan.sources.layout import could_be_log, role_of
 from rcpscan.sources.locked import import_files
 from rcpscan.sources.resolver import Resolver, Source
 from rcpscan.store.json import dump
@@ -50,7 +50,11 @@ def _lock_local(source: Source, progress: Progress) -> Lock:
     readings = read_source(source, Scope(), progress)[1]
     if not any(reading.runs for reading in readings):
         readings = []
-    files = [reading.record for reading in readings if reading.runs or role_of(reading.path)]
+    files = [
+        reading.record
+        for reading in readings
+        if reading.runs or could_be_log(reading.path) or role_of(reading.path)
+    ]
     lock = Lock(name=source.origin.name, files=files)
     if source.archive:
         import_files(lock, source.archive, progress)

@@ -1,16 +1,18 @@
 """From named sources and settings to one dataset: the first step of every command."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from rcpscan.analysis.counts import with_count
+from rcpscan.analysis.counts import refuse_contradictions, with_count
 from rcpscan.analysis.filters import narrowed
 from rcpscan.analysis.rcp import judged
 from rcpscan.errors import InputError
 from rcpscan.files import Named
 from rcpscan.logs.rounds import stated_round
+from rcpscan.logs.runs import UNNAMED_BENCHMARK
 from rcpscan.logs.sources import measurements_of, read_source
 from rcpscan.records.convergence import OwnTable
 from rcpscan.records.dataset import Dataset, Measurements
@@ -20,7 +22,7 @@ from rcpscan.rules.benchmarks import possible_rounds
 from rcpscan.settings.options import parse_options
 from rcpscan.settings.precedence import layered, shared
 from rcpscan.sources.places import Place
-from rcpscan.sources.resolver import Resolver, several
+from rcpscan.sources.resolver import Resolver, Source, several
 from rcpscan.store.projection import restore
 from rcpscan.store.results import Results
 from rcpscan.text import listed
@@ -41,24 +43,53 @@ def load(named: Sources, asked: Settings, resolver: Resolver, inherited: Setting
     sources = resolver.resolve_all(several(named))
     recorded, parts = [], []
     places: list[Place] = []
+    given: dict[str, int] = {}
     for source in sources:
         studies = [parse_options(study.options, study.file) for study in source.studies]
+        own = asked.but(gpus=_counts_for(source, asked.gpus))
+        given |= layered(Settings(), *studies, own).gpus
         if source.saved:
             recorded.append(layered(source.saved.settings, *studies))
-            parts += _revised(source.saved, layered(Settings(), *studies, asked).scope)
+            parts += _revised(source.saved, layered(Settings(), *studies, own).scope)
         else:
             recorded.append(layered(inherited or Settings(), *studies))
-            scope = layered(Settings(**vars(recorded[-1].scope)), asked).scope
+            scope = layered(Settings(**vars(recorded[-1].scope)), own).scope
             parts.append(
                 measured(measurements_of(*read_source(source, scope, resolver.progress), scope), scope)
             )
             places += [(parts[-1].files, source.logs)] if source.logs else []
     inputs = [path for source in sources for path in source.inputs]
-    return Loaded(combined(parts), shared(recorded, asked), inputs, places)
+    dataset = combined(parts)
+    refuse_contradictions(dataset, given)
+    # A folder's count is recorded as its source knows it, and never by a path of this machine.
+    settings = shared(recorded, asked)
+    return Loaded(
+        dataset, settings.but(gpus=parts[0].origin.scope.gpus if len(parts) == 1 else {}), inputs, places
+    )
+
+
+def _counts_for(source: Source, counts: Mapping[str, int]) -> dict[str, int]:
+    """A folder may be typed as its path, as a path within its source, or by its name."""
+    root = Path(os.path.realpath(source.logs[0])) if len(source.logs) == 1 else None
+    own = {}
+    for key, count in counts.items():
+        path = Path(os.path.realpath(os.path.expanduser(key)))
+        if root and path.exists() and path.is_relative_to(root):
+            own["*" if path == root else path.relative_to(root).as_posix()] = count
+        elif key == source.origin.name:
+            own["*"] = count
+        elif not (
+            path.exists()
+            and (os.path.isabs(key) or (root and not (root / key).exists() and not key.isdecimal()))
+        ):
+            own[
+                key.replace("\\", "/").strip("/").removeprefix("./") if not os.path.isabs(key) else path.name
+            ] = count
+    return own
 
 
 def measured(part: Measurements, scope: Scope) -> Measurements:
-    """Fresh from the logs, with the user's counts and every submission's RCP verdict."""
+    """Fresh from the logs, with the user's counts and the RCP verdict of every scored group."""
     groups = [with_count(group, scope.gpus) for group in part.groups]
     return part._replace(origin=part.origin.but(scope=scope), groups=with_verdicts(groups))
 
@@ -68,8 +99,7 @@ def with_verdicts(
 ) -> tuple[Group, ...]:
     open_rounds = possible_rounds(group.rules for group in groups if not group.rules.round)
     return tuple(
-        judged(group, open_rounds, own) if everyone or group.kind == "submission" else group
-        for group in groups
+        judged(group, open_rounds, own) if everyone or group.score.scored else group for group in groups
     )
 
 
@@ -127,8 +157,15 @@ def _check_target(groups: Sequence[Group], scope: Scope) -> None:
         own = "lower" if first.targets[0].comparison == "<=" else "higher"
         if own != scope.direction:
             raise InputError(f"--direction: for {first.name}, {own} is better. Leave it out.")
-    if not any(group.setup.target or group.kind == "submission" for group in groups):
+    is_judged = any(group.setup.target or group.kind == "submission" for group in groups)
+    if not is_judged and any(run.evaluations for group in groups for run in group.runs):
+        unknown = (
+            "The logs have no submission_benchmark"
+            if names == UNNAMED_BENCHMARK
+            else f"Unknown benchmark {names}"
+        )
         raise InputError(
-            f"Unknown benchmark {names}: rcpscan does not know its quality target. "
-            "Give it with --target VALUE --direction higher (or lower)."
+            f"{unknown}, so the quality target is unknown. Say which it is with --benchmark "
+            f"{first.name}=NAME, "
+            "or give --target VALUE --direction higher (or lower)."
         )

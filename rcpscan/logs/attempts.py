@@ -1,7 +1,6 @@
 """Events sorted into attempts at training: a restarted job often appends to its old log."""
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
@@ -11,10 +10,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.logs.events import Damaged, Entry, Event, Metadata, Unmarked
+from rcpscan.logs.settings import certainty, setting_of
 from rcpscan.records.base import Finding, Number, Scalar
 
 _LISTED_DAMAGE = 20
-_RANK_ECHO_MS = 5_000
+RANK_ECHO_MS = 60_000
+"""The ranks of a job start within this time of each other."""
+_QUICKEST_RESTART_MS = 30_000
 _MOST_HYPERPARAMETERS = 200
 
 _TEXT = TypeAdapter[str](Annotated[str, Field(max_length=1000, coerce_numbers_to_str=True)])
@@ -30,12 +32,6 @@ _FACTS: dict[str, TypeAdapter[Any]] = {
     ),
 }
 _TIMELINE = frozenset({"block_start", "block_stop", "eval_start"})
-# These differ from run to run, or describe the data and not a choice.
-_NOT_HYPERPARAMETERS = re.compile(
-    r"seed|^submission_|^(cache_clear|weights_initialization|tracked_stats|train_loss|train_samples"
-    r"|target_accuracy|epoch_count|first_epoch_num|status)$"
-)
-_PLAIN_WORDS = re.compile(r"[\w .+-]{1,60}")
 
 
 class Moment(NamedTuple):
@@ -71,6 +67,17 @@ class Attempt:
     timeline: list[Moment] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     damaged: bool = False
+    namespace: str = ""
+    train_samples: Number | None = None
+    """Where this is logged after an evaluation, it is the progress."""
+
+    @property
+    def status(self) -> str | None:
+        return (self.stop and self.stop.metadata.get("status", "").casefold()) or None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status == "success"
 
 
 def read_attempts(chunks: Iterable[list[Entry]], path: str) -> tuple[list[Attempt], list[Finding]]:
@@ -97,6 +104,8 @@ class _Reader:
         # Settings logged after run_start belong to this attempt if training goes on, and to the
         # next if another run_start comes first.
         self.pending = Header()
+        self.echo_ms: Number | None = None
+        self.echoed: set[object] = set()
 
     def take(self, line: int, event: Event) -> None:
         key, time_ms = event["key"], event.get("time_ms")
@@ -107,6 +116,7 @@ class _Reader:
                 self._record(Moment(key, line, time_ms, event.get("metadata", {}), value))
         elif key == "init_start":
             self._init_start(time_ms)
+            self.current.namespace = self.current.namespace or str(event.get("namespace", ""))
         elif key == "init_stop":
             self.pending.init_stop_ms = time_ms
         elif key == "run_start":
@@ -114,13 +124,27 @@ class _Reader:
         elif key == "run_stop":
             self._settle()
             self.current.stop = self.current.stop or Moment(key, line, time_ms, event.get("metadata", {}))
-        elif key in _FACTS:
-            if key == "seed" and key in self.pending.facts:
-                return  # Every rank may log its own; the first is the run's.
-            if event.get("value") is not None and (fact := self._value(_FACTS[key], line, event)) is not None:
-                self.pending.facts[key] = fact
-        elif self.current.start is None or key.startswith(("opt_", "lora_")):
-            self._hyperparameter(key, event.get("value"))
+        else:
+            self._describe(key, line, event)
+
+    def _describe(self, key: str, line: int, event: Event) -> None:
+        value, pending = event.get("value"), self.pending
+        if value is None:
+            return
+        if key in _FACTS:
+            # Every rank may log a seed of its own; the first is the run's.
+            if (
+                not (key == "seed" and key in pending.facts)
+                and (fact := self._value(_FACTS[key], line, event)) is not None
+            ):
+                pending.facts[key] = fact
+        elif key == "train_samples":
+            if self.current.timeline and isinstance(value, int | float) and 0 < value < 1e18:
+                self.current.train_samples = value
+        elif (sureness := certainty(key)) and (self.current.start is None or sureness == "certain"):
+            setting = setting_of(key, value)
+            if setting is not None and len(pending.hyperparameters) < _MOST_HYPERPARAMETERS:
+                pending.hyperparameters[key] = setting
 
     def take_damaged(self, line: int, damage: Damaged) -> None:
         if damage.key == "run_start":
@@ -140,7 +164,7 @@ class _Reader:
         first = self.attempts[0]
         began = "submission_benchmark" in first.header.facts or first.header.init_start_ms is not None
         if not (first.start or first.stop or first.timeline or began):
-            return [], []
+            return [], self.findings
         for earlier, later in zip(self.attempts, self.attempts[1:], strict=False):
             configuration = {key: fact for key, fact in earlier.header.facts.items() if key != "seed"}
             later.header.facts = configuration | later.header.facts
@@ -161,21 +185,17 @@ class _Reader:
             self._report("unusable-value", line, f"The {key} event is not used ({problem}).")
         return None
 
-    def _hyperparameter(self, key: str, value: object) -> None:
-        # Free text is left out: it is where paths, names and tokens would reach a report.
-        if isinstance(value, str):
-            usable = key.startswith("opt_") and bool(_PLAIN_WORDS.fullmatch(value))
-        else:
-            usable = isinstance(value, int | float) and abs(value) < 1e18
-        known = self.pending.hyperparameters
-        if usable and len(known) < _MOST_HYPERPARAMETERS and not _NOT_HYPERPARAMETERS.search(key):
-            known[key] = value  # type: ignore[assignment]
-
     def _record(self, moment: Moment) -> None:
         named = "submission_benchmark"
         if named in self.pending.facts and named in self.current.header.facts and self._evaluated():
             self._next_attempt()  # It introduces itself again: a restart whose run_start is lost.
         self._settle()
+        if self.echo_ms and moment.metadata:
+            # Every rank announces each step of the way, and the first to do so speaks for the job.
+            step = (moment.key, *moment.metadata.values())
+            if step in self.echoed:
+                return
+            self.echoed.add(step)
         self.current.timeline.append(moment)
 
     def _settle(self) -> None:
@@ -189,8 +209,9 @@ class _Reader:
 
     def _init_start(self, time_ms: Number | None) -> None:
         if start := self.current.start:
-            if time_ms and start.time_ms and time_ms <= start.time_ms and not self._evaluated():
-                return  # A slow rank's output, from before the clock started.
+            latest_ms = self.echo_ms or start.time_ms
+            if time_ms and latest_ms and time_ms < latest_ms + _QUICKEST_RESTART_MS and not self._trained():
+                return  # A slow rank's output.
             self._next_attempt()
         header = self.current.header
         if time_ms is not None and (header.init_start_ms is None or time_ms < header.init_start_ms):
@@ -198,9 +219,16 @@ class _Reader:
 
     def _run_start(self, moment: Moment) -> None:
         start, evaluated = self.current.start, self._evaluated()
-        at_once = start and start.time_ms and abs((moment.time_ms or 0) - start.time_ms) < _RANK_ECHO_MS
-        if at_once and not (evaluated or self.current.stop or "submission_benchmark" in self.pending.facts):
-            return  # Another rank announcing the same start.
+        latest_ms = self.echo_ms or (start.time_ms if start else None)
+        if (
+            latest_ms
+            and moment.time_ms
+            and abs(moment.time_ms - latest_ms) < RANK_ECHO_MS
+            and not self._trained()
+        ):
+            self.echo_ms = moment.time_ms  # Another rank announcing the same start.
+            self.echoed |= {(each.key, *each.metadata.values()) for each in self.current.timeline}
+            return
         if start or self.current.stop or (evaluated and self.pending.facts):
             self._next_attempt()
         self._settle()
@@ -214,12 +242,15 @@ class _Reader:
     def _evaluated(self) -> bool:
         return any(moment.key == "eval_accuracy" for moment in self.current.timeline)
 
+    def _trained(self) -> bool:
+        return bool(self.current.stop) or self._evaluated()
+
     def _next_attempt(self) -> None:
         if len(self.attempts) >= limits.ATTEMPTS_PER_LOG:
             raise InputError(
                 f"{self.path}: more than the limit of {len(self.attempts):,} attempts. Split the log."
             )
-        self.current = Attempt()
+        self.current, self.echo_ms, self.echoed = Attempt(), None, set()
         self.attempts.append(self.current)
 
     def _report(self, code: str, line: int, message: str) -> None:

@@ -11,6 +11,9 @@ from rcpscan.records.base import Number
 from rcpscan.rules.benchmarks import Rules
 
 _UNITS = {"samples_count": "samples", "epoch_num": "epochs", "step_num": "steps"}
+_MOST_EPOCHS_OF_SAMPLES = 10_000
+_MOST_EPOCHS = 100_000
+FAR_PAST = 1.1
 _LONGEST_RUN_MINUTES = 366 * 24 * 60
 
 
@@ -31,6 +34,12 @@ def progress_key(attempt: Attempt, rules: Rules) -> tuple[str, str]:
         return next(
             ((key, unit) for key, unit in _UNITS.items() if key in first), ("samples_count", "samples")
         )
+    if (
+        rules.unit == "samples"
+        and "train_samples" in first
+        and first.get("epoch_num", 0) < _MOST_EPOCHS_OF_SAMPLES
+    ):
+        return "samples_count" if "samples_count" in first else "train_samples", "samples"
     if rules.unit == "samples" and rules.progress_key not in first:
         return "samples_count", "samples"
     return rules.progress_key, rules.unit
@@ -72,6 +81,20 @@ def first_crossing(evaluations: list[Evaluation], rules: Rules) -> Evaluation | 
         ):
             return evaluation
     return None
+
+
+def is_impossible(progress: Number, key: str, unit: str, batch_size: int | None) -> bool:
+    """Epochs logged as samples are less than a batch, and samples logged as epochs are far too many."""
+    if unit in ("samples", "tokens"):
+        return progress <= (batch_size or 0) / (1 if key == "epoch_num" else 16)
+    return unit == "epochs" and not 0 <= progress < _MOST_EPOCHS
+
+
+def runs_on(attempt: Attempt, crossing: Evaluation | None) -> bool:
+    """Whether a successful run_stop is far past the crossing."""
+    crossed = minutes_since_start(attempt, crossing.time_ms if crossing else None)
+    stopped = minutes_since_start(attempt, attempt.stop.time_ms if attempt.stop else None)
+    return bool(attempt.succeeded and crossed and stopped and stopped > FAR_PAST * crossed)
 
 
 def lost_evaluation(attempt: Attempt, evaluations: list[Evaluation], key: str) -> list[Doubt]:

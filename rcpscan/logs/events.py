@@ -21,12 +21,14 @@ class Metadata(TypedDict, total=False):
     samples_count: OnErrorOmit[Number]
     epoch_num: OnErrorOmit[Number]
     step_num: OnErrorOmit[Number]
+    train_samples: OnErrorOmit[Number]
     status: OnErrorOmit[str]
     metric: OnErrorOmit[str]
 
 
 class Event(TypedDict):
     key: str
+    namespace: NotRequired[Any]
     time_ms: NotRequired[Number | None]
     value: NotRequired[Any]
     metadata: NotRequired[OnErrorOmit[Metadata]]
@@ -63,6 +65,7 @@ _UNUSED = (
     rb'"value": (?:%s|%s), "metadata": %s\}' % (_OBJECT, _SCALAR, _OBJECT)
 )
 _CANDIDATE = re.compile(MARKER + rb"(?!%s)(.*)" % _UNUSED)
+_DOCKER_LINE = re.compile(rb'^\{(?:"\w++": ?"[^"\\\n]*+", ?)*?"log": ?("(?:[^"\\\n]++|\\.)*+").*\n?', re.M)
 _LEGIBLE_KEY = re.compile(rb'"key"\s*:\s*"(\w{1,80})"\s*[,}]')
 _EVALUATION = b'"eval_accuracy"'
 _EVALUATION_KEY = re.compile(rb'"key"\s*:\s*' + _EVALUATION)
@@ -72,7 +75,7 @@ def scan(read: Callable[[int], bytes], name: str) -> Iterator[list[Entry]]:
     """The entries of a log with their line numbers, a chunk at a time."""
     line, seen, damaged = 1, 0, 0
     for chunk, is_last in _whole_lines(read, name):
-        entries, line = _scan_chunk(chunk, line, is_last, name)
+        entries, line = _scan_chunk(_unwrapped(chunk), line, is_last, name)
         seen += len(entries)
         damaged += sum(type(event) is not dict for _, event in entries)
         if seen > limits.EVENTS_PER_LOG:
@@ -81,6 +84,20 @@ def scan(read: Callable[[int], bytes], name: str) -> Iterator[list[Entry]]:
             )
         _check_damage(damaged, name)
         yield entries
+
+
+def _unwrapped(chunk: bytes) -> bytes:
+    """Docker stores each line, or each 16 KiB of a longer one, as a string in a line of JSON."""
+    if not _DOCKER_LINE.match(chunk):
+        return chunk
+    return _DOCKER_LINE.sub(lambda found: _docker_text(found[1]) or found[0], chunk)
+
+
+def _docker_text(quoted: bytes) -> bytes | None:
+    try:
+        return str(json.loads(quoted.decode(errors="replace"))).encode(errors="replace")
+    except ValueError:
+        return None
 
 
 def _check_damage(count: int, name: str) -> None:

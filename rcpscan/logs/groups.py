@@ -5,20 +5,49 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median, median_low
 from typing import TypeVar
 
+from rcpscan.logs.crossing import FAR_PAST
 from rcpscan.logs.phases import is_stall
+from rcpscan.logs.resumption import ahead_of_peers
 from rcpscan.logs.rounds import Round
-from rcpscan.logs.runs import Logged
+from rcpscan.logs.runs import OFF_THE_CLOCK, UNNAMED_BENCHMARK, Logged
+from rcpscan.logs.settings import certainty
 from rcpscan.records.base import Finding, Number, Scalar
 from rcpscan.records.groups import Group, Kind, Setup, Spread, Statistics, System
 from rcpscan.records.runs import Phases, Run
 from rcpscan.records.settings import Scope
+from rcpscan.rules.benchmarks import Rules
 from rcpscan.stats.intervals import Sample
 from rcpscan.text import counted, listed
 
 T = TypeVar("T")
 
 
-def without_duplicates(members: Sequence[Logged], *, count_files: bool) -> list[Logged]:
+def distinct_runs(members: Sequence[Logged], *, count_files: bool) -> list[Logged]:
+    """Each run once, and with no time where its group shows that it resumed."""
+    runs = _without_duplicates(members, count_files)
+    ahead = ahead_of_peers([each.trail if _is_on_the_clock(each) else b"" for each in runs])
+    return [
+        each.resumed() if is_ahead or _resumes(each, runs) else each
+        for each, is_ahead in zip(runs, ahead, strict=True)
+    ]
+
+
+def _is_on_the_clock(logged: Logged) -> bool:
+    return not logged.rules.evaluated_offline and logged.run.no_phases_because != OFF_THE_CLOCK
+
+
+def _resumes(later: Logged, runs: Sequence[Logged]) -> bool:
+    """A fresh start after a job that broke off would be first evaluated at the same progress."""
+    return later.run.converged and any(
+        0 < (earlier.first_evaluation or 0) < (later.first_evaluation or 0)
+        for earlier in runs
+        if not earlier.run.converged
+        and (earlier.run.path == later.run.path or earlier.run.seed == later.run.seed is not None)
+        and (earlier.run.started_ms or 0) < (later.run.started_ms or 0)
+    )
+
+
+def _without_duplicates(members: Sequence[Logged], count_files: bool) -> list[Logged]:
     """Of the copies of a run, whole or cut short, the longest is kept."""
     alike: dict[object, list[int]] = defaultdict(list)
     kept: dict[int, Logged] = {}
@@ -27,7 +56,8 @@ def without_duplicates(members: Sequence[Logged], *, count_files: bool) -> list[
         run = member.run
         # With neither a seed nor a clock, only equal bytes show two logs to be one run.
         is_anonymous = run.started_ms is None and (run.seed is None or not member.trail)
-        others = alike[(run.sha256, run.attempt) if is_anonymous else (run.seed, run.started_ms)]
+        same = (run.sha256, run.attempt) if is_anonymous else (run.seed, run.started_ms)
+        others = alike[(run.path, same) if run.unreadable else same]
         place = next((other for other in others if kept[other].trail.startswith(member.trail)), None)
         if place is None:
             others.append(index)
@@ -45,26 +75,30 @@ def _with_copy(original: Logged, copy: Run, is_scored: bool) -> Logged:
     return original._replace(run=run, findings=(*original.findings, finding))
 
 
-def group_of(key: str, kind: Kind, members: Sequence[Logged], round_of: Round, scope: Scope) -> Group:
+def group_of(
+    key: str, kind: Kind, members: Sequence[Logged], rules: Rules, round_of: Round, scope: Scope
+) -> Group:
     runs = tuple(member.run for member in members)
     batch_size = sole(run.batch_size for run in runs)
-    rules = members[0].rules.in_round(round_of.name).at_batch_size(batch_size)
+    rules = rules.in_round(round_of.name).at_batch_size(batch_size)
     units = sorted({member.unit for member in members if member.run.evaluations})
     hyperparameters = _hyperparameters(members)
     setup = Setup(
         round_origin=round_of.origin,
         target=rules.judged_at(scope.target, scope.direction).target_text,
-        progress_unit=units[0] if units else members[0].unit,
+        progress_unit=units[0] if units else rules.unit,
         division=sole(member.division for member in members),
-        platform=sole(run.platform for run in runs),
+        platform=_usual(run.platform for run in runs),
         batch_size=batch_size,
         hyperparameters=hyperparameters,
     )
     findings = [finding for member in members for finding in member.findings]
     findings += [*_disagreements(runs, hyperparameters, units), *_stalled_startups(runs)]
-    if setup.target is None:
+    findings += [*_unlogged(runs, rules), *_several_attempts(runs), *_overruns(runs, kind)]
+    if setup.target is None and rules.name != UNNAMED_BENCHMARK:
         message = (
-            f"Unknown benchmark {rules.name}: give its target with --benchmark, --target and --direction."
+            f"Unknown benchmark {rules.name}: say which it is with --benchmark {rules.name}=NAME, or give "
+            "--target and --direction."
         )
         findings.append(Finding(code="unknown-benchmark", message=message))
     return Group(
@@ -73,7 +107,7 @@ def group_of(key: str, kind: Kind, members: Sequence[Logged], round_of: Round, s
         timed_by="score" if kind == "submission" else "mean time",
         rules=rules,
         setup=setup,
-        system=System(org=sole(member.org for member in members)),
+        system=System(org=_usual(member.org for member in members)),
         runs=runs,
         statistics=_statistics(members, has_one_unit=len(units) == 1),
         findings=tuple(findings),
@@ -83,6 +117,12 @@ def group_of(key: str, kind: Kind, members: Sequence[Logged], round_of: Round, s
 def sole(values: Iterable[T | None]) -> T | None:
     known = {value for value in values if value is not None}
     return known.pop() if len(known) == 1 else None
+
+
+def _usual(names: Iterable[str | None]) -> str | None:
+    """The one name, however it is capitalised."""
+    known = Counter(filter(None, names))
+    return known.most_common(1)[0][0] if len({name.strip().casefold() for name in known}) == 1 else None
 
 
 def _statistics(members: Sequence[Logged], *, has_one_unit: bool) -> Statistics:
@@ -107,6 +147,10 @@ def _statistics(members: Sequence[Logged], *, has_one_unit: bool) -> Statistics:
         minutes_high=minutes.high,
         first_evaluation=_typical(member.first_evaluation for member in members),
         evaluation_interval=_typical(member.evaluation_interval for member in members),
+        init_minutes=_spread(member.run.init_minutes for member in members).mean,
+        minutes_to_stop=_spread(
+            each.run.minutes_to_stop for each in members if each.run.status == "success"
+        ).mean,
         phases=phases,
         no_phases_because=None if phases else reason or "the runs have no timed blocks up to a crossing",
     )
@@ -142,7 +186,7 @@ def _hyperparameters(members: Sequence[Logged]) -> dict[str, Scalar]:
 
 
 def _disagreements(runs: Sequence[Run], settings: dict[str, Scalar], units: list[str]) -> Iterator[Finding]:
-    if varying := [name for name in settings if settings[name] == "varies"]:
+    if varying := [name for name in settings if settings[name] == "varies" and certainty(name) != "possible"]:
         message = f"Its runs differ in {listed(varying)}, and are averaged all the same."
         yield Finding(code="mixed-hyperparameters", message=message)
     if len(units) > 1:
@@ -164,3 +208,43 @@ def _stalled_startups(runs: Sequence[Run]) -> Iterator[Finding]:
         if usual is not None and is_stall(minutes, usual):
             message = f"Stall: start-up took {minutes:,.0f} minutes, against {usual:,.0f} in its group."
             yield Finding(code="stall", message=message, path=path)
+
+
+def _unlogged(runs: Sequence[Run], rules: Rules) -> Iterator[Finding]:
+    if rules.name == UNNAMED_BENCHMARK:
+        message = (
+            "Its logs have no submission_benchmark, so their target is unknown. Name it with --benchmark."
+        )
+        yield Finding(code="unknown-benchmark", message=message)
+    if times := [run.minutes_to_stop for run in runs if run.status == "success" and not run.evaluations]:
+        shown = listed((f"{minutes:,.1f}" for minutes in sorted(filter(None, times))), 10) or "unknown"
+        message = (
+            f"No eval_accuracy in {counted(len(times), 'log')}, so no time to target. Minutes to run_stop: "
+            f"{shown}."
+        )
+        yield Finding(code="no-evaluations", message=message)
+
+
+def _several_attempts(runs: Sequence[Run]) -> Iterator[Finding]:
+    for path, count in Counter(run.path for run in runs).items():
+        if count > 1:
+            message = f"Holds {count} attempts; each is a run, timed from its own run_start."
+            yield Finding(code="several-attempts", message=message, path=path)
+
+
+def _overruns(runs: Sequence[Run], kind: Kind) -> Iterator[Finding]:
+    """Reference runs are meant to go on past the target."""
+    late = [
+        run
+        for run in runs
+        if run.status == "success"
+        and 0 < FAR_PAST * (run.minutes_to_target or 0) < (run.minutes_to_stop or 0)
+    ]
+    if late and kind != "reference":
+        message = (
+            f"In {counted(len(late), 'run')}, run_stop is far past the crossing "
+            f"({late[0].minutes_to_stop:,.1f} against "
+            f"{late[0].minutes_to_target:,.1f} minutes). Check that the benchmark and target are the ones "
+            "it trained for."
+        )
+        yield Finding(code="late-stop", message=message, path=late[0].path)

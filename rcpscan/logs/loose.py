@@ -1,19 +1,22 @@
 """Groups from logs that are not laid out as a round."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rcpscan.analysis.score import scored
+from rcpscan.errors import InputError
 from rcpscan.logs.files import Reading
-from rcpscan.logs.groups import group_of, without_duplicates
-from rcpscan.logs.rounds import choose_round
-from rcpscan.logs.runs import Logged
-from rcpscan.logs.systems import scaling_factor_in
+from rcpscan.logs.groups import distinct_runs, group_of
+from rcpscan.logs.pools import pools_of, variants_of
+from rcpscan.logs.ranks import RANK_OR_HOST, without_ranks
+from rcpscan.logs.rounds import choose_round, without_systems
+from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
+from rcpscan.logs.systems import scaling_in
 from rcpscan.records.base import Finding
-from rcpscan.records.groups import Group
+from rcpscan.records.groups import Group, Kind
 from rcpscan.records.settings import Scope
+from rcpscan.rules.benchmarks import rules_for
 from rcpscan.sources import layout
 from rcpscan.sources.resolver import Source
 from rcpscan.sources.study import Study, study_by_hash
@@ -21,34 +24,75 @@ from rcpscan.text import counted
 
 
 def loose_groups(readings: Mapping[str, Reading], source: Source, scope: Scope) -> Iterator[Group]:
-    alike: dict[str, list[Logged]] = defaultdict(list)
-    for reading in readings.values():
-        for logged in reading.runs:
-            run = logged.run
-            alike[f"{run.benchmark}/{run.platform or '-'}/{run.batch_size or '-'}"].append(logged)
-    for key, members in alike.items():
-        round_of = choose_round(scope.round, source.address, [members[0].rules])
-        group = group_of(key, "logs", without_duplicates(members, count_files=False), round_of, scope)
-        group = _with_stated_facts(group, source.studies)
-        folders = {posixpath.dirname(run.path) for run in group.runs}
-        is_result = len(folders) == 1 and all(layout.is_result_name(run.path) for run in group.runs)
-        if is_result and any(run.status for run in group.runs):
-            group = scored(group, *scaling_factor_in(readings.get(posixpath.join(*folders, "scaling.json"))))
-        yield group
+    members = without_ranks([logged for reading in readings.values() for logged in reading.runs])
+    if not members:
+        return
+    scaled = {
+        posixpath.dirname(path): each for path, each in readings.items() if layout.role_of(path) == "scaling"
+    }
+    pools = pools_of([*members, *_lost_runs(readings)], scope.gpus, scaled)
+    for pool, variant in zip(pools, variants_of(pools), strict=True):
+        folder = posixpath.commonpath([posixpath.dirname(each.run.path) for each in pool.members])
+        address = f"{source.address}/{folder}"
+        runs = distinct_runs(pool.members, count_files=False)
+        first = max(runs, key=lambda each: (each.run.benchmark != UNNAMED_BENCHMARK, each.run.converged))
+        round_of = choose_round(scope.round, without_systems(address, [first.run.platform]), [first.rules])
+        group = group_of("", _kind(runs, address), runs, first.rules, round_of, scope)
+        parts = (group.rules.name, group.setup.platform or "-", str(group.setup.batch_size or "-"), variant)
+        group = replace(group, id="/".join(filter(None, parts)), setup=group.setup.but(variant=variant))
+        group = _with_stated_facts(_with_logged_count(group), source.studies)
+        is_finished = any(run.status for run in group.runs)
+        yield (
+            scored(group, *scaling_in(scaled.get(posixpath.dirname(first.run.path))))
+            if is_finished
+            else group
+        )
+
+
+def _lost_runs(readings: Mapping[str, Reading]) -> Iterator[Logged]:
+    """The files that look like runs and hold none. A rank that logs nothing is no run of its own."""
+    patterns = {layout.name_pattern(path) for path, reading in readings.items() if reading.runs}
+    for path, reading in readings.items():
+        is_named_alike = layout.name_pattern(path) in patterns and not RANK_OR_HOST.search(
+            layout.file_name(path)
+        )
+        is_piece = bool(reading.pieces or layout.rotation_of(path)[1])
+        if not reading.runs and (reading.problem or (is_named_alike and not is_piece)):
+            yield reading.without_figure(rules_for(UNNAMED_BENCHMARK))
+
+
+def _kind(runs: Sequence[Logged], address: str) -> Kind:
+    is_studied = all(each.run.sha256 in study_by_hash() for each in runs)
+    return "reference" if is_studied or "rcp_logs" in address.split("/") else "logs"
+
+
+def _with_logged_count(group: Group) -> Group:
+    nodes, each = (
+        group.setup.hyperparameters.get(name) for name in ("number_of_nodes", "accelerators_per_node")
+    )
+    if not (isinstance(nodes, int) and isinstance(each, int) and 0 < nodes * each < 10**9):
+        return group
+    return replace(group, system=group.system.but(gpus=nodes * each, gpus_origin="the logs", gpus_fixed=True))
 
 
 def _with_stated_facts(group: Group, studies: Sequence[Study]) -> Group:
     by_hash, system, findings = study_by_hash(), group.system, group.findings
     recognised = [by_hash[run.sha256] for run in group.runs if run.sha256 in by_hash]
     for study in [*recognised[:1], *studies]:
-        for facts in study.declared.groups:
-            if facts.fit(group.setup):
-                system = system.but(accelerator=facts.accelerator or system.accelerator)
-                system = system.but(gpus=facts.gpus, gpus_origin=facts.origin) if facts.gpus else system
+        for facts in (facts for facts in study.declared.groups if facts.fit(group.setup)):
+            system = system.but(accelerator=facts.accelerator or system.accelerator)
+            if facts.gpus and system.gpus_fixed and facts.gpus != system.gpus:
+                raise InputError(
+                    f"{study.file}: gives {group.id} {facts.gpus} GPUs, but it has {system.gpus} by "
+                    f"{system.gpus_origin}. Remove that count."
+                )
+            if facts.gpus and not system.gpus_fixed:
+                is_fixed = len(recognised) == len(group.runs) and study is recognised[0]
+                system = system.but(gpus=facts.gpus, gpus_origin=facts.origin, gpus_fixed=is_fixed)
     if 0 < len(recognised) < len(group.runs):
         message = (
             f"The GPU count is that of the study {recognised[0].name}, whose lock lacks "
-            f"{counted(len(group.runs) - len(recognised), 'log')} of this platform and batch size."
+            f"{counted(len(group.runs) - len(recognised), 'log')} of these settings and this speed."
         )
         findings += (Finding(code="partly-locked", message=message),)
     return replace(group, system=system, findings=findings)

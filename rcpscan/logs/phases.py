@@ -1,6 +1,7 @@
 """Where a run's time went on its way to the crossing."""
 
 from itertools import pairwise
+from math import fsum
 from statistics import median
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from rcpscan.records.runs import Phases
 STALL_MINUTES = 10
 STALL_FACTOR = 2
 _CLOCK_SLACK = 0.005
+_HIDDEN_STEPS = 0.8
 
 
 class Span(NamedTuple):
@@ -24,12 +26,14 @@ class Timeline(NamedTuple):
     training: list[Span]
     """Each stretch of training, with the progress at its end."""
     evaluations: list[Span]
+    early_pace: float | None
+    """The usual minutes per sample before the first evaluation, where several blocks tell it."""
 
 
 def read_timeline(moments: list[Moment], start_ms: Number, key: str) -> Timeline | str:
     """The stretches up to the last moment, or why the log does not tell them."""
     opened: dict[str, Number] = {}
-    first_block_ms = None
+    first_block_ms = early_pace = None
     training: list[Span] = []
     evaluations: list[Span] = []
     blocks: list[Span] = []
@@ -52,11 +56,13 @@ def read_timeline(moments: list[Moment], start_ms: Number, key: str) -> Timeline
             done = training[-1].progress if training else 0
             if progress > done and not blocks:
                 return "block_start and block_stop do not enclose the training between evaluations"
+            if not training and progress and len(blocks) > 2:
+                early_pace = median(block.minutes for block in blocks) * len(blocks) / progress
             training += _stretches(blocks, done, progress)
             blocks = []
     if first_block_ms is None:
         return "there is no block_start"
-    return Timeline((first_block_ms - start_ms) / 60_000, training, evaluations)
+    return Timeline((first_block_ms - start_ms) / 60_000, training, evaluations, early_pace)
 
 
 def _stretches(blocks: list[Span], done: Number, reached: Number) -> list[Span]:
@@ -66,23 +72,29 @@ def _stretches(blocks: list[Span], done: Number, reached: Number) -> list[Span]:
     ends = [done, *(block.progress for block in blocks)]
     if ends[-1] == reached and all(before < after for before, after in pairwise(ends)):
         return blocks
-    return [Span(reached, sum(block.minutes for block in blocks))]
+    return [Span(reached, fsum(block.minutes for block in blocks))]
 
 
 def split_phases(timeline: Timeline, total_minutes: float) -> Phases | str:
     if len(timeline.training) < 2:
         return "a single block of training does not tell warm-up from steady work"
     first, *later = timeline.training
-    later_minutes = sum(span.minutes for span in later)
+    later_minutes = fsum(span.minutes for span in later)
     pace = later_minutes / (later[-1].progress - first.progress)
     warmup = max(first.minutes - pace * first.progress, 0.0)
-    evaluation = sum(span.minutes for span in timeline.evaluations)
+    evaluation = fsum(span.minutes for span in timeline.evaluations)
     other = total_minutes - timeline.startup_minutes - first.minutes - later_minutes - evaluation
     if (
         min(other, timeline.startup_minutes, evaluation, first.minutes) < -_CLOCK_SLACK * total_minutes
         or pace <= 0
     ):
         return "the logged intervals overlap or run backwards"
+    # A long first stretch that is much slower than the few steps after it is no warm-up.
+    is_quicker = (
+        pace < _HIDDEN_STEPS * timeline.early_pace if timeline.early_pace else warmup > total_minutes / 4
+    )
+    if is_quicker and first.progress >= 3 * (later[0].progress - first.progress):
+        return "the steps after the first evaluation are too quick to be whole, as when they run during it"
     return Phases(
         startup_minutes=max(timeline.startup_minutes, 0.0),
         warmup_minutes=warmup,
@@ -94,7 +106,7 @@ def split_phases(timeline: Timeline, total_minutes: float) -> Phases | str:
 
 def minutes_without_early_evaluations(timeline: Timeline, total_minutes: float, first: int) -> float | None:
     """None if the run crossed before the first evaluation that the rules would have allowed."""
-    minutes = total_minutes - sum(span.minutes for span in timeline.evaluations if span.progress < first)
+    minutes = total_minutes - fsum(span.minutes for span in timeline.evaluations if span.progress < first)
     return minutes if timeline.evaluations[-1].progress >= first and minutes > 1e-9 else None
 
 

@@ -9,6 +9,9 @@ from rcpscan.rules.benchmarks import Rules, possible_rounds, rows_of, rules_for
 
 _OFFICIAL_NAME = re.compile(r"(?:training|hpc)_results_v(\d\.\d)(?!\d)", re.I)
 _VERSION = re.compile(r"(?<![a-z0-9])v(\d\.\d)(?!\d)", re.I)
+_ROUND_ALONE = re.compile(
+    r"((mlperf|training|results?|round)[-_ ]*)*v\d\.\d([-_ ]*(logs|results)|\.zip|\.t[\w.]+)?", re.I
+)
 
 
 class Round(NamedTuple):
@@ -21,6 +24,21 @@ def stated_round(asked: str | None, address: str) -> Round:
         return Round(asked, "set by --round")
     named = _OFFICIAL_NAME.findall(address)
     return Round(named[-1], "named in the source's path") if named else Round()
+
+
+def without_systems(address: str, systems: Iterable[str | None], *, is_root: bool = False) -> str:
+    """The parts of an address that may name a round. A system's name may hold a version of its own."""
+    named = [name.casefold() for name in systems if name and _VERSION.search(name)]
+    return "/".join(
+        part
+        for part in address.split("/")
+        if (is_root or _OFFICIAL_NAME.search(part) or _ROUND_ALONE.fullmatch(part))
+        and not any(name in part.casefold() for name in named)
+    )
+
+
+def names_round(address: str) -> bool:
+    return bool(_VERSION.search(address))
 
 
 def choose_round(asked: str | None, address: str, rules: Iterable[Rules]) -> Round:
@@ -39,6 +57,6 @@ def rules_of_log(name: str, attempt: Attempt, asked: str | None, address: str) -
         return rules_for(name, stated)
     settings = attempt.header.hyperparameters
     rows = [row for row in rows_of(name) if row.telltale in settings] or rows_of(name)
-    hinted = _VERSION.findall(address)[-1:]
+    hinted = _VERSION.findall(without_systems(address.split("/results/")[0], []))[-1:]
     row = next((row for row in rows if [row.round] == hinted), rows[0] if rows else None)
     return rules_for(name, row and row.round)._replace(round=None)

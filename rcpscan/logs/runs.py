@@ -3,6 +3,7 @@
 import hashlib
 import math
 from array import array
+from collections.abc import Mapping
 from itertools import pairwise
 from statistics import median_low
 from typing import Any, NamedTuple
@@ -11,12 +12,16 @@ from rcpscan.logs import crossing as crossings
 from rcpscan.logs import phases
 from rcpscan.logs.attempts import Attempt
 from rcpscan.logs.crossing import Evaluation
+from rcpscan.logs.resumption import RESUMED, starts_midway
 from rcpscan.records.base import Finding, Number, Scalar
 from rcpscan.records.runs import Run
 from rcpscan.rules.benchmarks import Rules
 
+UNNAMED_BENCHMARK = "unnamed"
+OFF_THE_CLOCK = "it was evaluated off the clock"
 INIT_LIMIT_MINUTES = {"closed": 30, "open": 240}
 _CURVE_POINTS = 60
+_CLOCK_JITTER_MS = 1_000
 
 
 class Logged(NamedTuple):
@@ -25,14 +30,18 @@ class Logged(NamedTuple):
     run: Run
     rules: Rules
     unit: str
-    org: str | None
-    division: str | None
-    hyperparameters: dict[str, Scalar]
-    first_evaluation: Number | None
-    evaluation_interval: Number | None
-    trail: bytes
-    """Every evaluation, packed: a cut-off copy of a log has a prefix of the original's."""
-    findings: tuple[Finding, ...]
+    org: str | None = None
+    division: str | None = None
+    hyperparameters: Mapping[str, Scalar] = {}
+    first_evaluation: Number | None = None
+    evaluation_interval: Number | None = None
+    trail: bytes = b""
+    """Each evaluation's time, progress and values, packed. A cut-off copy has a prefix of it."""
+    pace: float | None = None
+    """Milliseconds per sample, over the evaluations up to the crossing."""
+    began_ms: Number | None = None
+    namespace: str = ""
+    findings: tuple[Finding, ...] = ()
 
     def noting(self, code: str, message: str, line: int | None = None, **changes: Any) -> "Logged":
         finding = Finding(code=code, message=message, path=self.run.path, line=line)
@@ -50,13 +59,18 @@ class Logged(NamedTuple):
             phases=None,
         )
 
+    def resumed(self) -> "Logged":
+        logged = self.untimed(RESUMED) if self.run.minutes_to_target else self
+        return logged._replace(run=logged.run.but(minutes_to_stop=None, slowest_because=RESUMED), pace=None)
+
 
 def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: bool, **identity: Any) -> Logged:
     """`judged` carries the user's target. Only a report on sizes charts curves and nearby targets."""
     facts = attempt.header.facts
     key, unit = crossings.progress_key(attempt, official)
-    evaluations = crossings.evaluations_of(attempt, official, key)
-    doubts = attempt.doubts or crossings.lost_evaluation(attempt, evaluations, key)
+    evaluations, progress_note = _with_possible_progress(
+        crossings.evaluations_of(attempt, official, key), attempt, key, unit
+    )
     crossing = crossings.first_crossing(evaluations, judged)
     reached = evaluations[: evaluations.index(crossing) + 1] if crossing else evaluations
     run = Run(
@@ -65,6 +79,7 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         seed=facts.get("seed"),
         batch_size=facts.get("global_batch_size"),
         evaluations=len(evaluations),
+        init_minutes=_init_minutes(attempt),
         started_ms=attempt.start.time_ms if attempt.start else None,
         curve=_curve(evaluations, crossing) if charted else [],
         fingerprint=hashlib.sha256(_trail(attempt, reached)).hexdigest()[:16],
@@ -81,25 +96,73 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         evaluations[0].progress if evaluations else None,
         _evaluation_interval(reached),
         _trail(attempt, evaluations),
-        (),
+        None if official.evaluated_offline else _pace(attempt, reached),
+        attempt.header.init_start_ms or run.started_ms,
+        attempt.namespace,
     )
+    if progress_note:
+        logged = logged.noting("impossible-progress", progress_note, evaluations[-1].line)
+    doubts = attempt.doubts or crossings.lost_evaluation(attempt, evaluations, key)
     if doubt := crossings.doubt_about(crossing, doubts, judged):
         message = "No figure: an evaluation lost here could have been the crossing."
         reason = f"an evaluation lost at line {doubt.line} could have been the crossing"
         return logged.noting("crossing-in-doubt", message, doubt.line, no_figure_because=reason)
     if crossing is None:
         return _missed(logged, judged, evaluations)
-    logged = _timed(_crossed(logged, crossing, key), attempt, reached, key)
-    if charted and logged.run.minutes_to_target and not official.evaluated_offline:
+    logged = _crossed(logged, crossing, None if progress_note else key)
+    if official.evaluated_offline or _is_backdated(attempt, crossings.first_crossing(evaluations, official)):
+        if _is_backdated(attempt, crossing) or official.evaluated_offline:
+            return _timed_by_stop(logged, crossing is crossings.first_crossing(evaluations, official))
+        charted = False
+    logged = _timed(logged, attempt, reached, key)
+    if starts_midway(attempt, key):
+        return logged.resumed()
+    if charted and logged.run.minutes_to_target:
         nearby = crossings.minutes_at_nearby_targets(attempt, evaluations, doubts, judged)
         return logged._replace(run=logged.run.but(minutes_at_targets=nearby))
     return logged
 
 
-def resumes(earlier: Logged, later: Logged) -> bool:
-    """A fresh start of the same configuration would be first evaluated at the same progress."""
-    is_further = 0 < (earlier.first_evaluation or 0) < (later.first_evaluation or 0)
-    return is_further and later.run.converged and earlier.run.batch_size == later.run.batch_size
+def _with_possible_progress(
+    evaluations: list[Evaluation], attempt: Attempt, key: str, unit: str
+) -> tuple[list[Evaluation], str | None]:
+    """Progress that cannot be in its unit is dropped, and what was wrong with it is said."""
+    last, batch_size = (
+        evaluations[-1].progress if evaluations else None,
+        attempt.header.facts.get("global_batch_size"),
+    )
+    if last is None or not crossings.is_impossible(last, key, unit, batch_size):
+        return evaluations, None
+    unknown = [each._replace(progress=None) for each in evaluations]
+    if attempt.train_samples and unit == "samples":
+        return [*unknown[:-1], unknown[-1]._replace(progress=attempt.train_samples)], None
+    return (
+        unknown,
+        f"Its {key} ends at {last:,.10g}, which cannot be {unit} at this batch size: progress is unknown.",
+    )
+
+
+def _pace(attempt: Attempt, reached: list[Evaluation]) -> float | None:
+    minutes = crossings.minutes_since_start(attempt, reached[-1].time_ms) if reached else None
+    return minutes * 60_000 / (reached[-1].progress or len(reached)) if minutes else None
+
+
+def _is_backdated(attempt: Attempt, crossing: Evaluation | None) -> bool:
+    stop_ms = attempt.stop.time_ms if attempt.stop and attempt.succeeded else None
+    return bool(stop_ms and crossing and stop_ms < (crossing.time_ms or 0) - _CLOCK_JITTER_MS)
+
+
+def _timed_by_stop(logged: Logged, is_official_crossing: bool) -> Logged:
+    """The evaluation ran after the clock, and run_stop is backdated to the checkpoint that passed."""
+    run = logged.run
+    if not (is_official_crossing and run.status == "success" and run.minutes_to_stop):
+        return logged.untimed(
+            "it was evaluated off the clock, and no run_stop tells when it reached this target"
+        )
+    timed = run.but(minutes_to_target=run.minutes_to_stop, no_phases_because=OFF_THE_CLOCK)
+    return logged._replace(
+        run=timed, pace=run.minutes_to_stop * 60_000 / (run.samples_to_target or run.evaluations)
+    )
 
 
 def _evaluation_interval(evaluations: list[Evaluation]) -> Number | None:
@@ -111,14 +174,14 @@ def _evaluation_interval(evaluations: list[Evaluation]) -> Number | None:
     return round(median_low(steps), 9) if steps else None
 
 
-def _crossed(logged: Logged, crossing: Evaluation, key: str) -> Logged:
+def _crossed(logged: Logged, crossing: Evaluation, key: str | None) -> Logged:
     run = logged.run.but(
         converged=True,
         samples_to_target=crossing.progress,
         value_at_target=crossing.values[0],
         crossing_line=crossing.line,
     )
-    if crossing.progress is None:
+    if crossing.progress is None and key:
         return logged._replace(run=run).noting(
             "no-progress", f"The crossing has no usable {key}.", crossing.line
         )
@@ -127,10 +190,6 @@ def _crossed(logged: Logged, crossing: Evaluation, key: str) -> Logged:
 
 def _timed(logged: Logged, attempt: Attempt, reached: list[Evaluation], key: str) -> Logged:
     run, rules, crossing = logged.run, logged.rules, reached[-1]
-    if rules.evaluated_offline:
-        # The evaluation ran after the clock; run_stop is backdated to the passing checkpoint.
-        minutes = run.minutes_to_stop if run.status == "success" else None
-        return logged._replace(run=run.but(minutes_to_target=minutes))
     minutes = crossings.minutes_since_start(attempt, crossing.time_ms)
     if minutes is None or run.started_ms is None:
         if crossing.time_ms is None and run.started_ms is None:
@@ -156,29 +215,32 @@ def _timed(logged: Logged, attempt: Attempt, reached: list[Evaluation], key: str
     return logged._replace(run=run.but(minutes_to_target=minutes, **figures))
 
 
+def _init_minutes(attempt: Attempt) -> float | None:
+    start_ms = attempt.header.init_start_ms
+    stop_ms = attempt.header.init_stop_ms or (attempt.start.time_ms if attempt.start else None)
+    return (stop_ms - start_ms) / 60_000 if start_ms and stop_ms and stop_ms >= start_ms else None
+
+
 def _stop_figures(attempt: Attempt, rules: Rules, evaluations: list[Evaluation]) -> dict[str, Any]:
     """What the score and the RCP check read, which is always judged at the official target."""
-    stop, header = attempt.stop, attempt.header
-    status = stop.metadata.get("status", "").casefold() or None if stop else None
+    stop, header, status = attempt.stop, attempt.header, attempt.status
     minutes = crossings.minutes_since_start(attempt, stop.time_ms) if stop else None
     crossing = crossings.first_crossing(evaluations, rules)
     division = header.facts.get("submission_division", "closed").casefold()
-    init_minutes = (
-        (header.init_stop_ms - header.init_start_ms) / 60_000
-        if header.init_stop_ms and header.init_start_ms
-        else 0
-    )
     reasons = (
         (attempt.damaged, "it has a damaged event"),
         (stop is None, "it has no run_stop"),
         (status != "success", f"its status is {status or 'missing'}"),
         (minutes is None, "run_start or run_stop has no usable timestamp"),
         (rules.targets and division != "open" and not crossing, "no evaluation met the target"),
-        (init_minutes >= INIT_LIMIT_MINUTES.get(division, math.inf), "its initialisation ran over the limit"),
+        (
+            (_init_minutes(attempt) or 0) >= INIT_LIMIT_MINUTES.get(division, math.inf),
+            "its initialisation ran over the limit",
+        ),
     )
     last = crossing
     if stop and not rules.evaluated_offline:
-        last = next((each for each in reversed(evaluations) if each.line <= stop.line), None)
+        last = next((each for each in reversed(evaluations) if each.line <= stop.line), crossing)
     progress = last.progress if last and status == "success" else None
     return {
         "status": status,
@@ -189,12 +251,20 @@ def _stop_figures(attempt: Attempt, rules: Rules, evaluations: list[Evaluation])
 
 
 def _missed(logged: Logged, rules: Rules, evaluations: list[Evaluation]) -> Logged:
+    if not evaluations and logged.run.status == "success":
+        reason = "it logs no eval_accuracy, so only its time to run_stop is known"
+        return logged._replace(run=logged.run.but(no_figure_because=reason))
     if not rules.targets:
         return logged._replace(run=logged.run.but(no_figure_because="its benchmark's target is unknown"))
     finite = [each for each in evaluations if math.isfinite(each.values[0])]
     pick = min if rules.targets[0].comparison == "<=" else max
     best = pick(finite, key=lambda each: each.values[0], default=None)
     detail = f"best {best.values[0]:.6g}" if best else "no finite evaluation"
+    if logged.run.status is None:
+        reason = f"it has no run_stop and is short of the target ({detail}): still going, or killed"
+        return logged.noting(
+            "missed-target", f"No figure: {reason}.", best.line if best else None, no_figure_because=reason
+        )
     return logged.noting(
         "missed-target",
         f"Never reached {rules.target_text} ({detail}).",

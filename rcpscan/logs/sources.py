@@ -12,6 +12,7 @@ from rcpscan.analysis.shared_runs import shared_runs
 from rcpscan.errors import InputError
 from rcpscan.logs.files import Reading, read_file, read_stream
 from rcpscan.logs.loose import loose_groups
+from rcpscan.logs.rotation import rejoined
 from rcpscan.logs.submissions import submissions
 from rcpscan.parallel import map_in_order
 from rcpscan.progress import Progress
@@ -77,17 +78,15 @@ def _within(folder: str, path: str) -> str:
 
 
 def measurements_of(source: Source, readings: Sequence[Reading], scope: Scope) -> Measurements:
+    readings = rejoined(readings, scope, source.address)
     by_path = {reading.path: reading for reading in readings}
     cells = layout.find_cells(by_path)
     entered = {path for cell in cells for path in cell.files()}
     loose = {path: reading for path, reading in by_path.items() if path not in entered}
     groups = [*submissions(cells, by_path, source.address, scope), *loose_groups(loose, source, scope)]
     if not groups:
-        advice = (
-            "A log is UTF-8 text with :::MLLOG lines; name a log, or a folder or archive that holds some."
-        )
-        if any(reading.is_pointer for reading in readings):
-            advice = "Its files are Git LFS pointers: read a clone after `git lfs pull`."
+        advice = "A log is text with :::MLLOG lines; name a log, or a folder or archive that holds some."
+        advice = next((f"Of {each.path}, {each.problem}." for each in readings if each.problem), advice)
         where = source.inputs[0] if source.inputs else source.origin.name
         raise InputError(f"{where}: no MLPerf training logs found. {advice}")
 
@@ -95,10 +94,17 @@ def measurements_of(source: Source, readings: Sequence[Reading], scope: Scope) -
     owners = {run.path: group.id for group in groups for run in group.runs}
     findings: dict[str | None, list[Finding]] = defaultdict(list)
     for reading in readings:
-        findings[owners.get(reading.path)] += reading.findings
+        # A file that counts as a run without a figure is not one that was skipped.
+        findings[owners.get(reading.path)] += (
+            reading.findings if reading.runs or reading.path not in owners else ()
+        )
     for finding in shared_runs(groups, lambda group: group.id):
         findings[finding.group].append(finding)
-    used = [each for each in readings if each.path in entered or each.runs or each.json is not None]
+    used = [
+        each
+        for each in readings
+        if each.path in entered or each.path in owners or each.runs or each.pieces or each.json is not None
+    ]
     return Measurements(
         _recognised(source.origin, [reading.sha256 for reading in used]),
         tuple(reading.record for reading in used),

@@ -2,16 +2,17 @@
 
 import math
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rcpscan.analysis.score import scored
-from rcpscan.logs.files import Reading
-from rcpscan.logs.groups import group_of, without_duplicates
-from rcpscan.logs.rounds import Round, choose_round
+from rcpscan.logs.files import LFS_POINTER, Reading
+from rcpscan.logs.groups import distinct_runs, group_of
+from rcpscan.logs.ranks import without_ranks
+from rcpscan.logs.rounds import Round, choose_round, names_round, without_systems
 from rcpscan.logs.runs import Logged
-from rcpscan.logs.systems import scaling_factor_in, system_in
+from rcpscan.logs.systems import scaling_in, system_in
 from rcpscan.records.base import Finding
 from rcpscan.records.groups import BY_SYSTEM_FILE, Group, System
 from rcpscan.records.runs import Draw
@@ -29,8 +30,23 @@ def submissions(
         if rules := _rules_of(cell, readings):
             by_root[posixpath.dirname(cell.org_folder)].append((cell, rules))
     for root, entered in by_root.items():
-        round_of = choose_round(scope.round, f"{address}/{root}", (rules for _, rules in entered))
-        yield from (_submission(cell, rules, readings, round_of, scope) for cell, rules in entered)
+        named = without_systems(f"{address}/{root}", [cell.system for cell, _ in entered], is_root=True)
+        round_of = choose_round(scope.round, named, (rules for _, rules in entered))
+        # A submission in the making is one submitter's, and the checker has yet to write its factors.
+        orgs, is_scaled = (
+            {cell.org_folder for cell, _ in entered},
+            any(cell.scaling_file for cell, _ in entered),
+        )
+        is_published = names_round(named) or len(orgs) > 1 or is_scaled
+        for cell, rules in entered:
+            group = _submission(cell, rules, readings, round_of, scope)
+            if any(readings[path].problem == LFS_POINTER for path in cell.results):
+                finding = Finding(code="no-score", message="No score: some logs are LFS pointers.")
+                yield replace(group, findings=(*group.findings, finding))
+            else:
+                yield scored(
+                    group, *scaling_in(readings.get(cell.scaling_file or ""), is_published=is_published)
+                )
 
 
 def _rules_of(cell: Cell, readings: Mapping[str, Reading]) -> Rules | None:
@@ -44,27 +60,23 @@ def _submission(
     cell: Cell, rules: Rules, readings: Mapping[str, Reading], round_of: Round, scope: Scope
 ) -> Group:
     logs = [readings[path] for path in cell.results]
-    members = [logged for log in logs for logged in _entered(log, rules, _draw(cell, log.path, readings))]
+    members = without_ranks([logged for log in logs for logged in _entered(log, rules)])
+    restarted = {path for path, count in Counter(each.run.path for each in members).items() if count > 1}
+    for index, logged in enumerate(members if cell.power or restarted else []):
+        run = logged.run.but(power=_draw(cell, logged.run.path, readings))
+        run = run.but(slowest_because="its log holds several attempts") if run.path in restarted else run
+        members[index] = logged._replace(run=run)
     group = group_of(
-        cell.folder, "submission", without_duplicates(members, count_files=True), round_of, scope
+        cell.folder, "submission", distinct_runs(members, count_files=True), rules, round_of, scope
     )
-    group = _described(group, cell, readings.get(cell.system_file or ""))
-    if any(log.is_pointer for log in logs):
-        finding = Finding(code="no-score", message="No score: some logs are LFS pointers.")
-        return replace(group, findings=(*group.findings, finding))
-    return scored(group, *scaling_factor_in(readings.get(cell.scaling_file or "")))
+    return _described(group, cell, readings.get(cell.system_file or ""))
 
 
-def _entered(log: Reading, rules: Rules, power: Draw | None) -> list[Logged]:
+def _entered(log: Reading, rules: Rules) -> Sequence[Logged]:
     """Every result file is an entry in the score, whatever it holds."""
     if stray := next((each.rules for each in log.runs if each.rules.model != rules.model), None):
         return [log.without_figure(rules, f"it is a log of {stray.name} among {rules.name} results")]
-    if not log.runs:
-        return [log.without_figure(rules, "it holds no run")]
-    changes = {"power": power} | (
-        {"slowest_because": "its log holds several attempts"} if log.runs[1:] else {}
-    )
-    return [each._replace(run=each.run.but(**changes)) for each in log.runs]
+    return log.runs or [log.without_figure(rules)]
 
 
 def _draw(cell: Cell, log: str, readings: Mapping[str, Reading]) -> Draw | None:
@@ -100,6 +112,7 @@ def _described(group: Group, cell: Cell, reading: Reading | None) -> Group:
         accelerator=described.accelerator_model_name,
         gpus=described.number_of_nodes * described.accelerators_per_node,
         gpus_origin=BY_SYSTEM_FILE,
+        gpus_fixed=True,
         accelerators_per_node=described.accelerators_per_node,
         cpu=described.host_processor_model_name,
         framework=described.framework,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from rcpscan.errors import InputError
 from rcpscan.logs.files import Reading
 from rcpscan.records.base import Finding, Positive, parse_json, validate
+from rcpscan.records.groups import ScalingOrigin
 
 _Count = Annotated[int, Field(ge=0, lt=10**7)]
 _Text = Annotated[str | None, BeforeValidator(lambda value: " ".join(str(value or "").split()) or None)]
@@ -69,15 +70,17 @@ def system_in(reading: Reading | None, name: str) -> tuple[Description | None, t
         return None, _unusable(error, reading.path, "no accelerator count")
 
 
-def scaling_factor_in(reading: Reading | None) -> tuple[float | None, tuple[Finding, ...]]:
+def scaling_in(
+    reading: Reading | None, *, is_published: bool = False
+) -> tuple[float | None, ScalingOrigin, tuple[Finding, ...]]:
+    """Without a file, a published result has no factor, and any other gets that of its RCP test."""
     if reading is None or reading.json is None:
-        return 1.0, ()
+        return (1.0, "published without one", ()) if is_published else (None, "RCP test", ())
     try:
-        return validate(
-            _Scaling, _fields(reading.json, reading.path), reading.path, _ADVICE
-        ).scaling_factor, ()
+        scaling = validate(_Scaling, _fields(reading.json, reading.path), reading.path, _ADVICE)
     except InputError as error:
-        return None, _unusable(error, reading.path, "no scaled score")
+        return None, "scaling.json", _unusable(error, reading.path, "no scaled score")
+    return scaling.scaling_factor, "scaling.json", ()
 
 
 def _unusable(error: InputError, path: str, loss: str) -> tuple[Finding]:

@@ -108,6 +108,11 @@ class Scenario(Record):
     recommended: str | None
 
 
+class Picks(Record):
+    cheapest: str | None
+    recommended: str | None
+
+
 class Decision(Record):
     """The choice among the groups of one benchmark, round and division."""
 
@@ -119,6 +124,7 @@ class Decision(Record):
     recommended: str | None
     bands: list[Band]
     scenarios: list[Scenario]
+    with_initialisation: Picks | None = None
 
 
 class Standing(NamedTuple):

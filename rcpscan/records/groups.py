@@ -1,5 +1,6 @@
 """The runs of one configuration on one system. The parts' fields are columns of results.json."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -12,8 +13,11 @@ from rcpscan.rules.benchmarks import Rules
 from rcpscan.rules.chips import chip_of
 from rcpscan.stats.intervals import olympic
 
-Kind = Literal["submission", "logs"]
-"""A result that is laid out as in a round, or any other logs."""
+Kind = Literal["submission", "reference", "logs"]
+"""A result that is laid out as in a round, the runs behind an RCP table, or any other logs."""
+ScalingOrigin = Literal["scaling.json", "published without one", "RCP test"]
+PRECISION = re.compile(r"precision|dtype|^(use_)?(amp|fp\d+|bf16)$")
+"""The settings that name a number format."""
 BY_AUTHOR = "the report's author (--gpus)"
 BY_SYSTEM_FILE = "system file"
 
@@ -28,6 +32,8 @@ class Setup(Record):
     division: str | None = None
     platform: str | None = None
     batch_size: Count | None = None
+    variant: str | None = None
+    """What sets it apart from other groups of its platform and batch size."""
     hyperparameters: dict[str, Scalar] = {}
 
 
@@ -40,6 +46,8 @@ class System(Record):
     accelerator: str | None = None
     gpus: Count | None = None
     gpus_origin: str | None = None
+    gpus_fixed: bool = False
+    """Whether the source states the count, so that no option changes it."""
     accelerators_per_node: Count | None = None
     cpu: str | None = None
     framework: str | None = None
@@ -73,6 +81,9 @@ class Statistics(Record):
     minutes_high: Figure | None = None
     first_evaluation: Number | None = None
     evaluation_interval: Number | None = None
+    init_minutes: Figure | None = None
+    minutes_to_stop: Positive | None = None
+    """Of the runs that ended in success, whether or not they log a crossing."""
     phases: Phases | None = None
     no_phases_because: str | None = None
 
@@ -106,9 +117,12 @@ class Score(Record):
     """Whether the runs were put to those rules, with or without a figure coming of it."""
     runs_required: Count | None = None
     too_few_runs: bool = False
+    runs_to_go: Count | None = None
+    provisional: bool = False
     runs_slowest: Count | None = None
     score_raw_minutes: Positive | None = None
     scaling_factor: Positive | None = None
+    scaling_origin: ScalingOrigin | None = None
     score_minutes: Positive | None = None
     energy_joules: Figure | None = None
 
@@ -147,4 +161,8 @@ class Group:
 
     @property
     def hardware(self) -> str:
-        return self.chip or self.setup.platform or "unnamed hardware"
+        """Once a group has its count, `2xNAME` and `4xNAME` are sizes of one thing."""
+        platform = self.setup.platform or "unnamed hardware"
+        return self.chip or (
+            re.sub(r"^\d+\s*[x×][\s_-]*(?=\S)", "", platform) if self.system.gpus else platform
+        )

@@ -37,6 +37,7 @@ class Run(Record):
     seed: int | str | None = None
     batch_size: Count | None = None
 
+    unreadable: bool = False
     converged: bool = False
     no_figure_because: str | None = None
     samples_to_target: Number | None = None
@@ -46,6 +47,8 @@ class Run(Record):
     crossing_line: Count | None = None
     evaluations: Count = 0
 
+    init_minutes: Figure | None = None
+    """Before the clock started."""
     started_ms: Number | None = None
     status: str | None = None
     minutes_to_stop: Positive | None = None

@@ -16,7 +16,11 @@ TRADEMARK = (
     "www.mlcommons.org for more information."
 )
 
-_KINDS = {"submission": "scores recomputed from the logs", "logs": "logs, not a reviewed submission"}
+_KINDS = {
+    "submission": "scores recomputed from the logs",
+    "reference": "logs, not a reviewed submission",
+    "logs": "logs, not a reviewed submission",
+}
 FOOTER = f"Unverified. {NOT_VERIFIED}"
 DERIVED = (
     "GPU-minutes (GPU count × minutes), speedup, efficiency and cost (GPU-hours × the stated price) are "

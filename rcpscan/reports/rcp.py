@@ -25,10 +25,10 @@ _EXPLAINED = (
 
 
 def rcp_document(results: Results, audits: list[Audit]) -> Document:
-    counts = Counter(group.rcp_verdict or "not tested" for group in results.groups)
+    counts = Counter(group.rcp_verdict or "untested" for group in results.groups)
     tally = listed(
         f"{counts[verdict]:,} {verdict}"
-        for verdict in ("pass", "fail", "missing", "not tested")
+        for verdict in ("pass", "fail", "missing", "untested")
         if counts[verdict]
     )
     blocks: list[Block] = [
@@ -54,7 +54,7 @@ def _verdicts(choice: Choice) -> Table:
         row: Row = {
             "Group": group.label,
             "Batch": n.whole(group.batch_size),
-            "Verdict": group.rcp_verdict or "not tested",
+            "Verdict": group.rcp_verdict or "untested",
         }
         if test := group.rcp:
             row |= {

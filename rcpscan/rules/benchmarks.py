@@ -141,7 +141,8 @@ def is_benchmark(name: str) -> bool:
 
 
 def models_named(name: str) -> set[str]:
-    """In lower case; `ssd` has been two."""
+    """In lower case; `ssd` has been two. `LOGGED=NAME` is how a user says that one is the other."""
+    name = name.rpartition("=")[2]
     return {row.model for row in rows_of(name)} or {name.casefold()}
 
 

@@ -1,20 +1,20 @@
 """Zip and tar archives, read as streams: nothing is ever extracted."""
 
-import lzma
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from xopen import xopen
+
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.text import printable
 
-_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2")
+_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar.zst", ".tzst")
 # zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
 _BROKEN = (OSError, EOFError, RuntimeError, UnicodeError, tarfile.TarError, zipfile.BadZipFile)
 
@@ -26,18 +26,30 @@ class Member(NamedTuple):
     """None for a link, a device, or a name that climbs out of the archive."""
 
 
+def is_archive_name(name: str) -> bool:
+    return name.lower().endswith(_SUFFIXES)
+
+
 def is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(_SUFFIXES) and not path.is_dir()
+    return is_archive_name(path.name) and not path.is_dir()
+
+
+def damage_of(error: Exception) -> str:
+    """What is wrong with a file. Any other error is raised again."""
+    # Each decompressor has an error of its own, and which ones xopen uses depends on the machine.
+    is_decompressors = type(error).__name__ in ("error", "LZMAError", "ZstdError", "IsalError")
+    if not (is_decompressors or isinstance(error, _BROKEN)):
+        raise error
+    return str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":.")
 
 
 @contextmanager
 def explain_unreadable(where: object) -> Iterator[None]:
     try:
         yield
-    except (*_BROKEN, zlib.error, lzma.LZMAError) as error:
-        reason = str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":.")
+    except Exception as error:
         raise InputError(
-            f"{where}: cannot be read ({reason}). Restore the file, or check its permissions."
+            f"{where}: cannot be read ({damage_of(error)}). Restore the file, or check its permissions."
         ) from None
 
 
@@ -71,7 +83,7 @@ def _zip_members(archive: Path) -> Iterator[Member]:
 
 
 def _tar_members(archive: Path) -> Iterator[Member]:
-    with tarfile.open(archive) as opened:
+    with xopen(archive, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as opened:
         for entry in opened:
             if not entry.isdir():
                 yield Member(entry.name, entry.size, opened.extractfile(entry) if entry.isfile() else None)

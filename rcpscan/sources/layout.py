@@ -10,13 +10,21 @@ from rcpscan.rules.benchmarks import is_benchmark
 
 Role = Literal["result", "scaling", "power", "switch", "system"]
 
+_PACKED = r"(?:\.(?:gz|xz|bz2|zst))?"
 _IN_CELL = re.compile(r"(?:(?P<org>.*)/)?results/(?P<system>[^/]+)/(?P<benchmark>[^/]+)/(?P<rest>.+)", re.I)
 _SYSTEM = re.compile(r"(?:(?P<org>.*)/)?systems/(?P<system>[^/]+)\.json", re.I)
 _SUBMITTERS_FOLDERS = ("results/", "systems/", "benchmarks/")
 _SUBMITTERS_FILE = re.compile(r"(?P<org>.*?)/(?:systems|benchmarks)/")
-_RESULT_NAME = re.compile(r"result_[^/]*\.txt(\.gz)?", re.I)
-_POWER = re.compile(r"power/(?P<run>[^/]+)/(?P<kind>node|sw)_[^/]*\.txt(\.gz)?", re.I)
-_LOG_NAME = re.compile(r"(?!requirements|cmakelists|readme|license).*\.(log|txt|out|mllog)(\.gz)?", re.I)
+_RESULT_NAME = re.compile(rf"result_[^/]*\.txt{_PACKED}", re.I)
+_POWER = re.compile(rf"power/(?P<run>[^/]+)/(?P<kind>node|sw)_[^/]*\.txt{_PACKED}", re.I)
+_ROTATED = re.compile(rf"(?P<log>.*?)(?:(?<=[a-z])[.-](?P<number>\d[\d_T-]*))?{_PACKED}", re.I | re.S)
+_LOG_NAME = re.compile(r"(?!requirements|cmakelists|readme|license).*\.(log|txt|out|mllog)", re.I)
+_NO_LOG = re.compile(
+    r"(\..*|(requirements|cmakelists|readme|license|notice|dockerfile|makefile).*"
+    r"|.*\.(py|pyc|ipynb|sh|sub|c|cc|cpp|cu|cuh|h|hpp|go|rs|js|proto|patch|so|whl|md|rst|adoc|html|pdf|png|jpe?g|gif|svg"
+    r"|json|ya?ml|toml|cfg|ini|gin|csv|tsv|xlsx|parquet|npy|npz|pt|pth|ckpt|bin|safetensors|pkl|h5))",
+    re.I,
+)
 
 
 @dataclass
@@ -47,7 +55,23 @@ def is_result_name(path: str) -> bool:
 
 
 def looks_like_log(path: str) -> bool:
-    return bool(_LOG_NAME.fullmatch(file_name(path)))
+    return bool(_LOG_NAME.fullmatch(file_name(rotation_of(path)[0])))
+
+
+def could_be_log(path: str) -> bool:
+    """Logs go by any name, so only what is plainly code, a document or data is ruled out."""
+    return not _NO_LOG.fullmatch(file_name(path))
+
+
+def name_pattern(path: str) -> str:
+    """What the logs of a series of jobs have in common: all but their numbers and their compression."""
+    return re.sub(r"\d+", "0", re.sub(f"{_PACKED}$", "", path.casefold()))
+
+
+def rotation_of(path: str) -> tuple[str, str | None]:
+    """`a.log.2.gz` is piece 2 of `a.log`."""
+    found = _ROTATED.fullmatch(path)
+    return (found["log"], found["number"]) if found else (path, None)
 
 
 def role_of(path: str) -> Role | None:

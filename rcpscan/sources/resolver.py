@@ -126,7 +126,9 @@ class Resolver:
             files, findings = list_folder(path, f"{within}/")
             if within != org:
                 files += list_folder(submitter / "systems", f"{org}/systems/")[0]
-        if not submitter or not layout.find_cells([file.path for file in files]):
+        if submitter and layout.find_cells([file.path for file in files]):
+            source = replace(source, address=submitter.parent.as_posix())
+        else:
             files, findings = list_folder(path)
         chosen, unread = select([file.path for file in files])
         files = [file for file in files if file.path in chosen]

@@ -8,14 +8,14 @@ from rcpscan.text import counted, listed
 
 
 def select(paths: Collection[str], *, by_name: bool = False) -> tuple[set[str], list[Finding]]:
-    """The files of a round's results, and all that lie beside it or, `by_name`, those named as logs."""
+    """The files of a round's results, and all that lie beside it or, `by_name`, what could be a log."""
     cells = layout.find_cells(paths)
     chosen = {path for cell in cells for path in cell.files()} | {
         path
         for path in layout.beside(cells, paths)
-        if not by_name or layout.looks_like_log(path) or layout.role_of(path) == "scaling"
+        if not by_name or layout.could_be_log(path) or layout.role_of(path) == "scaling"
     }
-    rule = "only .log, .txt, .out and .mllog files are downloaded"
+    rule = "code, documents and data are not downloaded"
     if cells:
         rule = "a round's runs are its results/SYSTEM/BENCHMARK/result_*.txt"
     left = sorted(path for path in paths if path not in chosen and layout.role_of(path) != "system")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rcpscan.records.groups import BY_AUTHOR, BY_SYSTEM_FILE
 from rcpscan.records.settings import Scope
 from rcpscan.rules.benchmarks import rules_for
 
@@ -17,18 +18,21 @@ def results_from_version_1(data: dict[str, Any]) -> dict[str, Any]:
     name = data["source"]["name"]
     scope = {key: value for key, value in data["settings"].items() if key in Scope.model_fields}
     source = data["source"] | {"id": name, "scope": scope}
-    groups = []
+    groups, is_study = [], bool(source.get("study"))
     for group in data["groups"]:
         is_submission = group.get("system") is not None
         # It knew the benchmarks of v4.0 and later only, so its `ssd` was RetinaNet in any round.
         rules = rules_for(group["benchmark"])
         added = {
             "source": name,
-            "kind": "submission" if is_submission else "logs",
+            "kind": "submission" if is_submission else "reference" if is_study else "logs",
             "timed_by": "score" if is_submission else "mean time",
             "model": rules.model,
             "suite": rules.suite,
             "round": group.get("round"),
+            "gpus_fixed": group.get("gpus_origin") == BY_SYSTEM_FILE
+            or (is_study and group.get("gpus_origin") not in (None, BY_AUTHOR)),
+            "provisional": group.get("too_few_runs", False),
             "scored": group.get("runs_slowest") is not None,
         }
         groups.append(group | added)

@@ -121,6 +121,10 @@ def _row(standing: Standing, deadline: float | None, recommended: bool) -> Group
         price=option.price,
         billed_gpu_hours=option.billed_gpu_hours,
         cost_mean=option.cost,
+        init_cost=option.price
+        and gpus
+        and statistics.init_minutes
+        and option.price * gpus * statistics.init_minutes / 60,
         met_deadline=sum(minutes <= deadline for minutes in timing.times) if deadline and sample else None,
         fits_deadline=timing.bound <= deadline if deadline and timing.bound else None,
         recommended=recommended,

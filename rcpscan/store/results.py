@@ -67,6 +67,8 @@ class GroupRow(MeasuredRow):
     price: Figure | None = None
     billed_gpu_hours: Figure | None = None
     cost_mean: Figure | None = None
+    init_cost: Figure | None = None
+    """Of the logged initialisation, which `cost_mean` leaves out."""
     met_deadline: Count | None = None
     fits_deadline: bool | None = None
     recommended: bool = False

@@ -156,7 +156,7 @@ def test_a_restart_without_run_start_has_no_time(lost):
 
 
 def test_a_resumed_attempt_has_no_time():
-    second = log(start_ms=START_MS + 600 * MINUTE_MS).splitlines(True)
+    second = log(start_ms=START_MS + 600 * MINUTE_MS, batch=8).splitlines(True)
     run = read(log([0.6]) + "".join(second[:10] + second[14:])).runs[1].run
     assert (run.samples_to_target, run.minutes_to_target) == (3000, None)
 

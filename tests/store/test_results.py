@@ -20,7 +20,7 @@ def saved(tmp_path):
 
 def test_saved_results_reload_whole_and_take_new_settings(saved):
     assert rcpscan.summary(saved).to_json() == saved.read_text()
-    settings = {"price": "2,50", "deadline": "3h", "billing": "1h", "gpus": "8192=2"}
+    settings = {"price": "2,50", "deadline": "3h", "billing": "1h", "gpus": "8192=4"}
     assert rcpscan.summary(saved, **settings).to_json() == rcpscan.summary("demo", **settings).to_json()
 
 

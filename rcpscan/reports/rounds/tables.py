@@ -80,6 +80,15 @@ def ranking_table(choice: Choice) -> Table:
     )
 
 
+def _provisional(group: GroupRow) -> str | None:
+    if group.runs_to_go and group.runs_required:
+        return (
+            f"{group.runs_required - group.runs_to_go} of {group.runs_required} runs, {group.runs_to_go} to "
+            "go"
+        )
+    return "a run is unfinished" if group.provisional and not group.too_few_runs else None
+
+
 def scores_table(choice: Choice) -> Table:
     rows: list[Row] = [
         {
@@ -87,6 +96,7 @@ def scores_table(choice: Choice) -> Table:
             "Runs finished": n.share(
                 sum(not run.slowest_because for run in choice.runs[group.id]), group.runs
             ),
+            "Provisional": _provisional(group),
             "Batch": n.whole(group.batch_size),
             "Raw score, min": n.fixed(group.score_raw_minutes, 3),
             "Scaling factor": n.fixed(group.scaling_factor, 4),

@@ -14,7 +14,8 @@ from rcpscan.text import counted, listed
 
 METHOD = (
     "Time to target runs from run_start to the first finite evaluation that meets the target; progress is "
-    "that evaluation's. Runs are grouped by the benchmark, platform and global batch size that they log.",
+    "that evaluation's. Runs are one group only where neither their logged settings nor their folders' "
+    "speeds differ.",
     "CV is the sample standard deviation over the mean. Intervals of means are 95% t intervals. Speedup is "
     "a ratio of means, and its interval is Welch's t on the logarithm of that ratio. Efficiency is speedup "
     "over the growth in GPUs.",

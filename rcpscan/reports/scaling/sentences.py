@@ -2,6 +2,7 @@
 
 from rcpscan.document import numbers as n
 from rcpscan.records.choices import Series, Step
+from rcpscan.records.runs import Run
 from rcpscan.records.settings import Settings
 from rcpscan.reports.choice import Choice
 from rcpscan.reports.notices import benchmark_title
@@ -15,16 +16,22 @@ def finding(choice: Choice) -> str:
         return " ".join(_series_finding(choice, series) for series in choice.series[:3])
     groups = choice.groups
     if len(groups) <= 3:
-        return " ".join(map(_group_finding, groups))
+        return " ".join(_group_finding(group, choice.runs[group.id]) for group in groups)
     reached, runs = sum(group.converged for group in groups), sum(group.runs for group in groups)
     return (
         f"{benchmark_title(groups[0])}: {reached:,} of {runs:,} runs reached "
-        f"{groups[0].target or 'a known target'}, on {len(groups):,} platforms that form no scaling series."
+        f"{groups[0].target or 'a known target'}, on {len(groups):,} configurations that form no scaling "
+        "series."
     )
 
 
-def _group_finding(group: GroupRow) -> str:
+def _group_finding(group: GroupRow, runs: list[Run]) -> str:
     subject = f"{benchmark_title(group)} on {group.label}"
+    if group.minutes_to_stop and not group.converged and not any(run.evaluations for run in runs):
+        return (
+            f"{subject}: {counted(group.runs, 'run')} with no eval_accuracy, in "
+            f"{n.minutes(group.minutes_to_stop).text} minutes to run_stop on average."
+        )
     if group.target is None:
         return f"{subject} has no known target."
     reached = f"{subject}: {group.converged} of {counted(group.runs, 'run')} reached {group.target}"
@@ -90,7 +97,22 @@ def recommendation(choice: Choice) -> str:
     ]
     if choice.decision.fastest and left_out:
         text += f" Left out of the choice: {listed(left_out, 3)}."
-    return " ".join(filter(None, [text, unpriced_note(choice)]))
+    return " ".join(filter(None, [text, unpriced_note(choice), _initialisation(choice)]))
+
+
+def _initialisation(choice: Choice) -> str | None:
+    """Said only where it would change the pick."""
+    decision, longer = choice.decision, choice.decision.with_initialisation
+    if longer is None:
+        return None
+    what, now, then = "cheapest", decision.cheapest, longer.cheapest
+    if choice.settings.deadline_minutes:
+        what, now, then = "choice", decision.recommended, longer.recommended
+    if now is None or now == then:
+        return None
+    minutes = n.minutes(choice.by_id[now].init_minutes).text
+    outcome = f"the {what} would be {choice.label(then)}" if then else "nothing would fit"
+    return f"If each run also paid for its logged initialisation ({minutes} minutes here), {outcome}."
 
 
 def _left_out_because(group: GroupRow, choice: Choice) -> str | None:
@@ -173,7 +195,7 @@ def caveats(choice: Choice) -> list[str | None]:
     groups = choice.groups
     official = groups[0].rules.target_text
     differing = list(dict.fromkeys(name for series in choice.series for name in series.differences))
-    origins = sorted({group.gpus_origin for group in groups if group.gpus_origin})
+    origins = sorted({group.gpus_origin for group in groups if group.gpus_origin} - {"the logs"})
     shares = [
         each.evaluation_interval / each.samples_mean
         for each in groups

@@ -39,6 +39,8 @@ def cost_cells(group: GroupRow, choice: Choice) -> Row:
     return {
         _BILLED: n.fixed(group.billed_gpu_hours, 2),
         n.titled("Cost per run", choice.settings.currency): n.money(group.cost_mean, priced),
+        "Initialisation, min": n.fixed(group.init_minutes, 1),
+        "Its cost, not included": n.money(group.init_cost),
     }
 
 

@@ -1,0 +1,75 @@
+"""A stored file as the bytes that its program wrote, hashed as they are stored."""
+
+import codecs
+import hashlib
+import io
+from typing import IO, Any
+
+from xopen import xopen
+
+from rcpscan import limits
+from rcpscan.errors import InputError
+from rcpscan.sources.archives import damage_of
+
+_HEAD_BYTES = 64
+
+
+class _Stored(io.RawIOBase):
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream: Any = stream
+        self.digest = hashlib.sha256()
+        self.size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._stream.readinto(buffer)
+        self.digest.update(buffer[:count])
+        self.size += count
+        return count
+
+
+class Content:
+    """Damage ends the content early and is kept as `problem`, since a log's start still names its run."""
+
+    def __init__(self, stream: IO[bytes], path: str) -> None:
+        self._stored, self._path, self._expanded = _Stored(stream), path, 0
+        self._buffered = io.BufferedReader(self._stored)
+        self._plain: Any = xopen(self._buffered, "rb", threads=0)
+        self._decoder: codecs.IncrementalDecoder | None = None
+        self.head = b""
+        self.problem: str | None = None
+
+    def read(self, size: int) -> bytes:
+        blocks: list[bytes] = []
+        try:
+            while size > 0 and not self.problem and (block := self._plain.read1(size)):
+                blocks.append(block)
+                size -= len(block)
+        except Exception as error:
+            self.problem = damage_of(error)
+        data = b"".join(blocks)
+        self._watch_expansion(len(data))
+        if not self.head:
+            self.head = data[:_HEAD_BYTES]
+            # Windows PowerShell redirects a program's output as UTF-16.
+            if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                self._decoder = codecs.getincrementaldecoder("utf-16")("replace")
+        return self._decoder.decode(data).encode() if self._decoder else data
+
+    def finish(self) -> tuple[int, str]:
+        """The stored size and SHA-256."""
+        rest = memoryview(bytearray(io.DEFAULT_BUFFER_SIZE))
+        while self._stored.readinto(rest):
+            pass
+        return self._stored.size, self._stored.digest.hexdigest()
+
+    def _watch_expansion(self, count: int) -> None:
+        """A compressed file need not declare its size."""
+        self._expanded += count
+        if self._expanded > max(limits.EXPANSION * self._stored.size, limits.EXPANSION_WATCHED_FROM_BYTES):
+            raise InputError(
+                f"{self._path}: expands more than the limit of {limits.EXPANSION} times, which no log does. "
+                "Move it out of the source, or unpack it."
+            )
