@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from rcpscan.records.base import FileRecord, Finding
 from rcpscan.sources import cache
 from rcpscan.sources.archives import Member, explain_unreadable, is_archive, members
 from rcpscan.sources.folders import SourceFile, list_folder
-from rcpscan.sources.github.urls import TreeUrl, api_url, raw_url, token
+from rcpscan.sources.github.urls import TreeUrl, api_url, contents_url, raw_url, token
 from rcpscan.sources.layout import file_name
 from rcpscan.sources.selection import select
 from rcpscan.store.json import dump
@@ -44,13 +43,13 @@ def fill_cache(lock: Lock, name: str, *, offline: bool, progress: Progress) -> N
         from rcpscan.sources.github.downloads import Wanted, download
         from rcpscan.sources.github.http import Unreachable
 
-        url_of = partial(raw_url, lock.repository, lock.commit, lock.path)
+        wanted = []
         for file in missing:
             limits.check_size(file.path, file.size, limits.FILE_BYTES, "Take it out of the lock.")
+            at = lock.repository, lock.commit, lock.path, file.path
+            wanted.append(Wanted(file.path, raw_url(*at), file.size, file.sha256, api_url=contents_url(*at)))
         try:
-            download(
-                [Wanted(file.path, url_of(file.path), file.size, file.sha256) for file in missing], progress
-            )
+            download(wanted, progress, token())
             return
         except Unreachable as error:
             reason = str(error)
@@ -129,12 +128,19 @@ def lock_github(url: TreeUrl, *, offline: bool, progress: Progress) -> Lock:
 def _known_lock(
     repository: str, pinned: tuple[str, ...], name: str, offline: bool, progress: Progress
 ) -> Lock | None:
-    # A damaged note, or a file that only the API will serve, is mended by listing again.
-    with suppress(InputError, *([] if offline else [FetchError])):
+    """None for a damaged note, which listing again mends. That would only prolong a rate limit."""
+    try:
         lock = read_lock(cache.note_path("listings", "/".join((repository, *pinned))))
         fill_cache(lock, name, offline=offline, progress=progress)
-        return lock
-    return None
+    except InputError:
+        return None
+    except FetchError as error:
+        from rcpscan.sources.github.http import RateLimited
+
+        if offline or isinstance(error, RateLimited):
+            raise
+        return None
+    return lock
 
 
 def _download_listing(

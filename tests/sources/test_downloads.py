@@ -1,20 +1,23 @@
 import json
 import os
+import shutil
 import signal
+import ssl
 import subprocess
 import sys
 import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 import rcpscan
 from fixtures import logs
-from fixtures.github import blob_sha
+from fixtures.github import GitHub, blob_sha
 from rcpscan.files import sha256_of
 from rcpscan.sources import cache
-from rcpscan.sources.github import http
+from rcpscan.sources.github import downloads, http, pace
 
 FILES = logs.scaling_set(4)
 ONE = "gbs_1024/seed0.log"
@@ -54,6 +57,7 @@ def test_a_lock_needs_no_api_and_then_no_request(served, lock):
 )
 def test_passing_faults_are_retried(served, lock, monkeypatch, fault):
     monkeypatch.setattr(http, "TIMEOUT_SECONDS", (1, 0.4))
+    monkeypatch.setattr(http, "UNSPECIFIED_WAIT_SECONDS", 0.01)
     served.faults[ONE] = [fault] * 2
     rcpscan.fetch(lock)
     assert [sha256_of(path) == path.name for path in stored()] == [True] * 8
@@ -183,6 +187,89 @@ def test_rate_limits_are_waited_for_or_reported(served):
     served.faults["commits/master"] = [(403, {"x-ratelimit-remaining": 0, "x-ratelimit-reset": reset + 3000})]
     with pytest.raises(rcpscan.FetchError, match=r"rate limit reached until .* GITHUB_TOKEN"):
         rcpscan.fetch(URL)
+
+
+@pytest.mark.parametrize("way", ["lock", "study", "verify"])
+def test_the_token_opens_a_private_repository_to_every_way_in(served, lock, monkeypatch, tmp_path, way):
+    (tmp_path / "s.toml").write_text(f'source = "{URL}"\nlock = "{lock.name}"')
+    out = way == "verify" and rcpscan.report(lock, tmp_path / "out", formats="md").folder
+    monkeypatch.setenv("RCPSCAN_CACHE_DIR", str(tmp_path / "third cache"))
+    served.publish({"set/later.log": "the branch has moved on"})
+    served.is_private = True
+
+    def read():
+        return (
+            rcpscan.verify(out).ok if out else rcpscan.summary(lock if way == "lock" else tmp_path / "s.toml")
+        )
+
+    with pytest.raises(rcpscan.FetchError, match="GITHUB_TOKEN"):
+        read()
+    monkeypatch.setenv("GITHUB_TOKEN", "synthetic-token")
+    assert read()
+    assert len(stored()) == 8
+    assert all(("Authorization" in sent) == path.startswith("/api/") for path, sent in served.requests)
+
+
+@pytest.fixture
+def waits(served, monkeypatch):
+    """A clock that moves only by waiting. Each wait is noted with the number of requests before it."""
+    noted, ticks = [], iter(range(10**9))
+
+    def wait(seconds):
+        noted.append((round(seconds), len(served.requests)))
+        return False
+
+    def monotonic():
+        return sum(seconds for seconds, _ in noted) + next(ticks) / 1e6
+
+    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=monotonic))
+    monkeypatch.setattr(http, "Pace", lambda _: pace.Pace(SimpleNamespace(wait=wait)))
+    return noted
+
+
+def test_a_limit_without_an_end_is_waited_for_ever_longer_and_then_reported(served, lock, waits):
+    served.faults[".log"] = [(429, {})] * 99
+    with pytest.raises(rcpscan.FetchError, match=r"rate limit reached.*GITHUB_TOKEN"):
+        rcpscan.fetch(lock)
+    assert [seconds for seconds, _ in waits][:2] == [60, 120]
+    assert len(served.requests) <= downloads.AT_ONCE + 2
+
+
+def test_one_refusal_holds_every_worker(served, waits):
+    shared = pace.Pace(SimpleNamespace(wait=lambda seconds: waits.append((round(seconds), 0))))
+    with shared.turn() as first, shared.turn() as second:
+        assert (shared.refused(first), shared.refused(second)) == (1, 1)
+        shared.hold(60)
+        shared.hold(1)
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(lambda: shared.turn().__enter__()).result() >= first + 60
+
+
+def test_with_a_token_the_api_takes_over_after_the_wait(served, lock, waits, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "synthetic-token")
+    served.faults[f"{served.refs['master']}/set/{ONE}"] = [(429, {})] * 9
+    rcpscan.fetch(lock)
+    assert (len(stored()), waits[0][0]) == (8, 60)
+    assert sum(path.endswith(ONE) for path in served.downloads()) == 1
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_a_certificate_failure_is_named_with_its_cure(served, lock, monkeypatch, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context, secure = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), GitHub()
+    context.load_cert_chain(certificate, key)
+    secure.socket, secure.commits = context.wrap_socket(secure.socket, server_side=True), served.commits
+    for name, value in secure.environment.items():
+        monkeypatch.setenv(name, value.replace("http:", "https:"))
+    with secure:
+        for source, bundle in ((lock, ""), (URL, ""), (lock, tmp_path / "absent.pem"), (lock, lock)):
+            monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(bundle))
+            with pytest.raises(rcpscan.FetchError, match=r"certificate of 127.*REQUESTS_CA_BUNDLE"):
+                rcpscan.fetch(source)
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+        rcpscan.fetch(lock)
 
 
 def test_an_endless_download_is_cut_off(served, lock, monkeypatch):

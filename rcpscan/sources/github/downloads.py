@@ -38,16 +38,15 @@ def download(files: Sequence[Wanted], progress: Progress, token: str | None = No
     client, one_api_call = Client(), threading.Lock()
 
     def fetch(file: Wanted) -> str:
+        api_url = token and file.api_url
         try:
-            return client.get(file.url, file.path, lambda body: _store(file, body))
+            return client.get(file.url, file.path, lambda body: _store(file, body), patient=not api_url)
         except Refused as refusal:
-            if not (token and file.api_url and refusal.status in (403, 404, 429)):
+            if not (api_url and refusal.status in (403, 404, 429)):
                 raise
         with one_api_call:
             raw = "application/vnd.github.raw+json"
-            return client.get(
-                file.api_url, file.path, lambda body: _store(file, body), accept=raw, token=token
-            )
+            return client.get(api_url, file.path, lambda body: _store(file, body), accept=raw, token=token)
 
     pool = ThreadPoolExecutor(AT_ONCE)
     try:

@@ -43,6 +43,11 @@ def raw_url(repository: str, commit: str, *path: str) -> str:
     return f"{base.rstrip('/')}/{repository}/{commit}/{quote('/'.join(filter(None, path)))}"
 
 
+def contents_url(repository: str, commit: str, *path: str) -> str:
+    """A file by its path, for a lock, which has no blob SHAs. It serves up to 100 MB, as blobs do."""
+    return api_url(repository, f"contents/{quote('/'.join(filter(None, path)))}?ref={commit}")
+
+
 def token() -> str | None:
     value = os.environ.get("GITHUB_TOKEN", "").strip()
     if not re.fullmatch(r"[!-~]*", value):
