@@ -5,10 +5,9 @@ import os
 import platform
 import shutil
 import sys
-import tempfile
 import zlib
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -21,7 +20,8 @@ from rcpscan.errors import InputError
 from rcpscan.files import explain_os_errors, refuse_inside_inputs, sha256_of
 from rcpscan.records.base import Record, Sha256, refuse_newer, validate
 from rcpscan.store.json import read_json_file
-from rcpscan.writers.formats import parse_formats, render_files, source_date_epoch
+from rcpscan.writers.formats import FORMATS, parse_formats, render_files, source_date_epoch
+from rcpscan.writers.lock import sole_writer
 from rcpscan.writers.pages import Paper
 
 MANIFEST = "manifest.json"
@@ -29,7 +29,7 @@ _STAGING = ".rcpscan-staging-"
 _LIBRARIES = ("matplotlib", "numpy", "pillow", "typst", "python-docx", "lxml", "xlsxwriter", "jinja2")
 _RENDERING_CODE = ("document", "reports", "writers")
 
-Kind = Literal["report", "rcp", "check", "recs"]
+_PAGES = {f"report.{name}" for name in FORMATS}
 _OwnName = Annotated[str, Field(pattern=r"^((figures|tables)/)?\w[\w.-]*$")]
 
 
@@ -37,7 +37,8 @@ class Manifest(Record):
     """What rcpscan wrote into a folder, and what it takes to write the same bytes again."""
 
     manifest_version: Literal[1] = 1
-    kind: Kind
+    kind: Annotated[str, Field(pattern=r"^[a-z]+$")]
+    """The command that wrote it."""
     formats: list[Literal["md", "html", "pdf", "docx", "xlsx"]]
     paper: Paper
     source_date_epoch: Annotated[int, Field(ge=0, lt=2**32)] | None
@@ -49,7 +50,7 @@ class Written(NamedTuple):
     folder: Path
     files: list[Path]
     set_aside: list[Path]
-    """Files of the previous report that had been edited, under their new names."""
+    """Edited or stale files of the previous report, under their new names."""
 
 
 class Destination(NamedTuple):
@@ -68,7 +69,7 @@ class Destination(NamedTuple):
         return cls.of(out, None, paper) if out else None
 
     def write(
-        self, document: Document, data: Mapping[str, str], kind: Kind, inputs: Sequence[Path]
+        self, document: Document, data: Mapping[str, str], kind: str, inputs: Sequence[Path]
     ) -> Written:
         return _write_report(document, data, kind, self, inputs)
 
@@ -96,33 +97,47 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def _write_report(
-    document: Document, data: Mapping[str, str], kind: Kind, destination: Destination, inputs: Sequence[Path]
+    document: Document, data: Mapping[str, str], kind: str, destination: Destination, inputs: Sequence[Path]
 ) -> Written:
     folder, formats, paper = destination
     refuse_inside_inputs(folder, inputs, "--out")
     epoch = source_date_epoch()
     with explain_os_errors(f"cannot write the report in {folder}"):
-        previous = read_manifest(folder).files if (folder / MANIFEST).exists() else {}
         files = render_files(document, data, formats, paper, epoch)
         hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
         manifest = Manifest.model_validate(
             {"kind": kind, "formats": formats, "paper": paper, "source_date_epoch": epoch}
             | {"renderer": renderer(), "files": hashes}
         )
-        outgoing, edited = _plan(folder, hashes, previous, inputs)
         # The manifest goes in first, so that even after a kill every file in place is known as ours.
         files = {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n", **files}
-        set_aside = _swap(folder, files, [*outgoing, *([MANIFEST] if previous else [])], edited)
+        folder.mkdir(parents=True, exist_ok=True)
+        with sole_writer(folder):
+            previous = _previous_files(folder, kind)
+            outgoing, edited = _plan(folder, hashes, previous, inputs)
+            set_aside = _swap(folder, files, [*outgoing, *([MANIFEST] if previous else [])], edited)
     return Written(folder, [folder / name for name in files], set_aside)
+
+
+def _previous_files(folder: Path, kind: str) -> Mapping[str, str]:
+    if not (folder / MANIFEST).exists():
+        return {}
+    manifest = read_manifest(folder)
+    if manifest.kind != kind:
+        raise InputError(
+            f"{folder} has a report of `rcpscan {manifest.kind}`, which one of `rcpscan {kind}` does not "
+            "replace. Choose another --out, or remove that folder."
+        )
+    return manifest.files
 
 
 def _plan(
     folder: Path, hashes: Mapping[str, str], previous: Mapping[str, str], inputs: Sequence[Path]
 ) -> tuple[list[str], list[str]]:
-    """The present files that may go, and those in the way that the user has edited."""
+    """The present files that may go, and those to set aside: edited, or a page that would be stale."""
     outgoing, edited = [], []
     protected = {source.resolve() for source in inputs}
-    for name in sorted({*hashes, *previous}):
+    for name in sorted({*hashes, *previous, *_PAGES}):
         path = folder / name
         if not os.path.lexists(path):
             continue
@@ -131,9 +146,9 @@ def _plan(
             raise InputError(f"{path} is the input, which is never overwritten. Choose another --out.")
         if found and found in (previous.get(name), hashes.get(name)):
             outgoing.append(name)
-        elif name in hashes and name in previous and found:
+        elif (found and name in previous) or (previous and name not in hashes):
             edited.append(name)
-        elif name in hashes:
+        else:
             raise InputError(
                 f"{path} is in the way, and rcpscan did not write it. Move it, or choose another --out."
             )
@@ -142,12 +157,8 @@ def _plan(
 
 def _swap(folder: Path, files: Mapping[str, bytes], outgoing: list[str], edited: list[str]) -> list[Path]:
     """Everything is written aside first; what remains is renames, which are undone on any failure."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for abandoned in folder.glob(f"{_STAGING}*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
     done: list[tuple[Path, Path]] = []
-    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as name:
-        staging = Path(name)
+    with _staging(folder) as staging:
         for index, data in enumerate(files.values()):
             (staging / f"new{index}").write_bytes(data)
         set_aside = [_free_name(folder / each) for each in edited]
@@ -168,6 +179,20 @@ def _swap(folder: Path, files: Mapping[str, bytes], outgoing: list[str], edited:
                         target.replace(source)
             raise
     return set_aside
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """Only for the holder of the folder's lock, to whom any other staging folder is a dead writer's."""
+    for abandoned in folder.glob(f"{_STAGING}*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    # Not tempfile's: on Windows its mode 0o700 becomes an owner-only ACL, which moved files keep.
+    staging = folder / f"{_STAGING}{os.urandom(4).hex()}"
+    staging.mkdir()
+    try:
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _free_name(path: Path) -> Path:

@@ -1,11 +1,16 @@
 import errno
+import os
 import resource
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import rcpscan
 from fixtures import logs
+from rcpscan.writers import lock
 
 
 def content(folder):
@@ -89,6 +94,58 @@ def test_what_a_killed_run_left_is_cleared(out):
     logs.write(out, {".rcpscan-staging-x/new0": "half"})
     rcpscan.report("demo", out, formats="md,xlsx")
     assert content(out) == before
+
+
+def test_no_stale_page_keeps_the_name_of_a_report(out):
+    (out / "report.xlsx").write_text("edited")
+    (out / "report.pdf").write_text("left by an earlier version")
+    written = rcpscan.report("demo", out, formats="md", price=3)
+    assert written.set_aside == [out / "report.edited.pdf", out / "report.edited.xlsx"]
+    assert rcpscan.verify(out).ok
+
+
+def test_a_report_of_another_kind_is_not_replaced(out, monkeypatch):
+    monkeypatch.setattr("rcpscan.writers.folder.parse_formats", lambda asked: ["md"])
+    before = content(out)
+    with pytest.raises(rcpscan.InputError, match="has a report of `rcpscan report`"):
+        rcpscan.check("demo", "demo", out=out)
+    assert content(out) == before
+
+
+def test_writers_at_once_leave_one_whole_report(out):
+    with ThreadPoolExecutor(6) as pool:
+        written = list(
+            pool.map(lambda price: rcpscan.report("demo", out, formats="md", price=price), range(1, 7))
+        )
+    assert not any(each.set_aside for each in written)
+    assert rcpscan.verify(out).ok
+    assert not list(out.glob(".*"))
+
+
+def test_a_live_writer_is_left_alone_and_a_killed_one_blocks_nothing(out, monkeypatch):
+    monkeypatch.setattr(lock, "LONGEST_WAIT_SECONDS", 0)
+    before = content(out)
+    script = (
+        "import pathlib, sys, rcpscan.writers.lock as lock\n"
+        "with lock.sole_writer(pathlib.Path(sys.argv[1])): print(flush=True); input()"
+    )
+    with subprocess.Popen([sys.executable, "-c", script, out], stdin=-1, stdout=-1) as other:
+        other.stdout.readline()
+        logs.write(out, {".rcpscan-staging-x/new0": "half"})
+        with pytest.raises(rcpscan.InputError, match="another rcpscan is writing"):
+            rcpscan.report("demo", out, formats="md")
+        assert (out / ".rcpscan-staging-x/new0").exists()
+        other.kill()
+    rcpscan.report("demo", out, formats="md,xlsx")
+    assert content(out) == before
+
+
+def test_no_file_passes_through_a_private_folder(out, monkeypatch):
+    """On Windows it would keep that folder's owner-only permissions."""
+    modes, mkdir = set(), os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, mode=0o777: (modes.add(mode), mkdir(path, mode)))
+    rcpscan.report("demo", out, formats="md")
+    assert modes == {0o777}
 
 
 def test_inputs_are_never_written(out, folder, tmp_path):
