@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 # Of the text in results.json, these keys state a figure or a choice. The rest is wording.
 _STATEMENTS = {"rcp_verdict", "recommended", "cheapest", "fastest", "group", "groups", "sha256", "benchmark"}
 _STATEMENTS |= {"accelerator", "org", "system", "division", "availability", "platform", "study", "commit"}
-_NAMES = ("id", "path", "start", "groups", "code")
+_STATEMENTS |= {"verdict"}
+_WORDING = ("hyperparameters", "differences", "changes", "causes")
+_NAMES = ("id", "path", "start", "groups", "code", "after", "before")
 
 
 class Difference(NamedTuple):
@@ -37,7 +39,7 @@ def differences(recorded: Any, recomputed: Any, *, exact: bool, where: str = "")
 
 
 def _is_wording(key: str, value: object) -> bool:
-    is_text = isinstance(value, str) or key in ("hyperparameters", "differences")
+    is_text = isinstance(value, str) or key in _WORDING
     return value is None or (is_text and key not in _STATEMENTS)
 
 

@@ -29,10 +29,13 @@ def command(report_dir: Path, source: tuple[str, ...], offline: bool) -> int:
     from rcpscan.commands.verify import verify
 
     with console.resolver(offline) as resolver:
-        differences, checked = verify(report_dir, source, resolver)
+        differences, checked, unchecked = verify(report_dir, source, resolver)
     lines = [*differences[:_MOST_SHOWN], *(["..."] if differences[_MOST_SHOWN:] else [])]
-    verdict = f"Failed: {counted(len(differences), 'difference')}." if differences else "The report holds."
-    console.emit(
-        "".join(f"{printable(line)}\n" for line in [*lines, f"{verdict} Compared: {'; '.join(checked)}."])
-    )
+    lines += [f"Not checked: {each}." for each in unchecked]
+    if differences:
+        verdict = f"Failed: {counted(len(differences), 'difference')}."
+    else:
+        verdict = "Checked in part, with no difference." if unchecked else "The report holds."
+    lines.append(f"{verdict} Compared: {'; '.join(checked)}.")
+    console.emit("".join(f"{printable(line)}\n" for line in lines))
     return int(bool(differences))

@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 from rcpscan.analysis.check.verdicts import compare
 from rcpscan.commands.load import load
+from rcpscan.commands.recording import side_of
 from rcpscan.files import Named
 from rcpscan.records.checks import CheckResults, Tolerances
+from rcpscan.records.dataset import Dataset
 from rcpscan.records.settings import Settings
 from rcpscan.reports.check import check_document
 from rcpscan.settings.options import parse_options
+from rcpscan.sources.places import remember_places
 from rcpscan.sources.resolver import Resolver
+from rcpscan.store.inputs import INPUTS, Inputs
 from rcpscan.store.json import dump
 from rcpscan.store.projection import findings_of, in_order
 
@@ -31,10 +35,16 @@ def check(
     # New logs are judged and narrowed as the baseline was, unless they bring a target of their own.
     inherited = Settings(**before.settings.model_dump(include={"target", "direction", "filters"}))
     after = load(new, asked, resolver, inherited)
-    results = compare(before.dataset, after.dataset, tolerances, in_order(findings_of(after.dataset)))
+    results = compared(before.dataset, after.dataset, tolerances)
     if destination is None:
         return results, None
+    inputs = Inputs(sides={"baseline": side_of(before, resolver), "new": side_of(after, resolver)})
+    data = {"check.json": dump(results), INPUTS: dump(inputs)}
     document = check_document(results, detailed=True)
-    return results, destination.write(
-        document, {"check.json": dump(results)}, "check", before.inputs + after.inputs
-    )
+    written = destination.write(document, data, "check", before.inputs + after.inputs)
+    remember_places(before.places + after.places)
+    return results, written
+
+
+def compared(before: Dataset, after: Dataset, tolerances: Tolerances) -> CheckResults:
+    return compare(before, after, tolerances, in_order(findings_of(after)))

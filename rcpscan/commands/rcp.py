@@ -11,14 +11,18 @@ from rcpscan.errors import InputError
 from rcpscan.files import refuse_inside_inputs, write_new
 from rcpscan.records.base import Finding
 from rcpscan.records.convergence import Audit, OwnTable
+from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
+from rcpscan.records.settings import Settings
 from rcpscan.reports.rcp import rcp_document
 from rcpscan.rules.benchmarks import ROUNDS
 from rcpscan.rules.rcp_tables import official_lists
 from rcpscan.settings.options import parse_options
+from rcpscan.sources.places import remember_places
 from rcpscan.sources.resolver import Resolver
+from rcpscan.store.inputs import RCP_TABLE, TableUsed
 from rcpscan.store.json import dump
-from rcpscan.store.projection import project
+from rcpscan.store.projection import group_from, project
 from rcpscan.store.rcp_files import export_table, read_rcp_table
 from rcpscan.store.results import Results
 from rcpscan.text import listed
@@ -50,29 +54,46 @@ def rcp(
     own = read_rcp_table(table) if table else None
     loaded = load(sources, parse_options(options), resolver)
     _require_table(loaded.dataset.groups, own, table, loaded.settings.round)
-    groups = [
-        group for part in loaded.dataset.sources for group in with_verdicts(part.groups, own, everyone=True)
-    ]
+    results = tested(loaded.dataset, loaded.settings, own)
+    audits = audits_of(results, own)
+    inputs, written = [*loaded.inputs, *filter(None, [table])], None
+    if export:
+        refuse_inside_inputs(export, inputs, "--export")
+        lists = [(group, converged_at(group)) for group in _groups_of(results)]
+        write_new(export, export_table(lists).encode())
+    if destination:
+        data = {"results.json": dump(results), RCP_TABLE: dump(TableUsed(table=own))}
+        written = destination.write(rcp_document(results, audits), data, "rcp", inputs)
+        remember_places(loaded.places)
+    return RcpOutcome(results, audits, written)
+
+
+def tested(dataset: Dataset, settings: Settings, own: OwnTable | None) -> Results:
+    groups = [group for part in dataset.sources for group in with_verdicts(part.groups, own, everyone=True)]
     if any(group.convergence.rcp and group.convergence.rcp.reason == ROUND_IN_DOUBT for group in groups):
         raise InputError(
             "The source names no round, and the verdicts differ between rounds. Add --round, such as "
             "--round 5.1."
         )
-    analysis = analyse(loaded.dataset.with_groups(groups), loaded.settings)
-    groups = [standing.group for standing in analysis.standings]
-    audits = [audit(group, own) for group in groups if not group.score.scored]
-    results = project(
+    analysis = analyse(dataset.with_groups(groups), settings)
+    audits = _audits([standing.group for standing in analysis.standings], own)
+    return project(
         analysis._replace(findings=[_differing(each) for each in audits if each.outcome == "differs"])
     )
-    inputs, written = [*loaded.inputs, *filter(None, [table])], None
-    if export:
-        refuse_inside_inputs(export, inputs, "--export")
-        write_new(export, export_table([(group, converged_at(group)) for group in groups]).encode())
-    if destination:
-        written = destination.write(
-            rcp_document(results, audits), {"results.json": dump(results)}, "rcp", inputs
-        )
-    return RcpOutcome(results, audits, written)
+
+
+def audits_of(results: Results, own: OwnTable | None) -> list[Audit]:
+    """From the rows alone, so that a saved report can be composed again."""
+    return _audits(_groups_of(results), own)
+
+
+def _audits(groups: Sequence[Group], own: OwnTable | None) -> list[Audit]:
+    return [audit(group, own) for group in groups if not group.score.scored]
+
+
+def _groups_of(results: Results) -> list[Group]:
+    runs = results.runs_by_group()
+    return [group_from(row, tuple(runs[row.id]), ()) for row in results.groups]
 
 
 def _require_table(

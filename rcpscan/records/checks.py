@@ -62,7 +62,9 @@ class GroupCheck(Record):
 
 
 class CheckResults(Record):
-    check_version: Literal[1] = 1
+    check_version: Literal[1, 2] = 2
+    generator: str | None = None
+    """Version 1 did not say."""
     verdict: Outcome
     provenance_changed: bool
     baseline: Origin

@@ -2,17 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from rcpscan.errors import InputError
 from rcpscan.files import Named
 from rcpscan.records.base import FileRecord, validate
-from rcpscan.records.dataset import Measurements
 from rcpscan.sources import cache
 from rcpscan.sources.locked import fill_cache
 from rcpscan.sources.resolver import Resolver, Source, cached_source
+from rcpscan.store.inputs import RecordedSource
 from rcpscan.store.locks import Lock
 from rcpscan.text import listed
 
@@ -24,24 +24,35 @@ def remember_places(places: Iterable[Place]) -> None:
         cache.remember("sources", _key(files), "\0".join(map(str, paths)))
 
 
-def logs_of(
-    parts: Sequence[Measurements], named: Sequence[Named], folder: Path, resolver: Resolver
-) -> list[Source]:
-    """`named` stands for all of the report's sources or for its local ones, in their order."""
-    given = resolver.resolve_all(named) if named else []
-    if any(source.saved for source in given):
+def named_logs(
+    parts: Sequence[RecordedSource],
+    named: Sequence[Named],
+    folder: Path,
+    resolver: Resolver,
+    saved: Container[int] = (),
+) -> list[Source | None]:
+    """`named` stands for all of the report's sources or for its local ones, in their order.
+
+    Those at the indices `saved` came as saved results, and may be left out.
+    """
+    if not named:
+        return [None] * len(parts)
+    # Resolved together, single logs would become one source and a repeated name would count once.
+    given = list(map(resolver.resolve, named)) if len(named) == len(parts) else resolver.resolve_all(named)
+    if not saved and any(source.saved for source in given):
         raise InputError("--source names saved results, which prove nothing. Name the logs themselves.")
-    if len(given) == len(parts):
-        return given
-    local = [part.origin.id for part in parts if not (part.origin.study or part.origin.repository)]
-    if given and len(given) != len(local):
-        ids = listed(local or [part.origin.id for part in parts], 20)
-        raise InputError(f"{folder}: give one --source for each of {ids}, in that order.")
-    chosen = dict(zip(local, given, strict=False))
-    return [chosen.get(part.origin.id) or _found(part, folder, resolver) for part in parts]
+    given = [source for source in given if not source.saved]
+    every = range(len(parts))
+    local = [index for index in every if not (parts[index].origin.study or parts[index].origin.repository)]
+    unsaved = ([index for index in indices if index not in saved] for indices in (every, local))
+    for indices in (every, *unsaved, local):
+        if len(indices) == len(given):
+            return list(map(dict(zip(indices, given, strict=True)).get, every))
+    ids = listed([parts[index].origin.id for index in local or every], 20)
+    raise InputError(f"{folder}: give one --source for each of {ids}, in that order.")
 
 
-def _found(part: Measurements, folder: Path, resolver: Resolver) -> Source:
+def find_logs(part: RecordedSource, folder: Path, resolver: Resolver) -> Source:
     origin = part.origin
     places = [(cache.recall("sources", _key(part.files)) or "").split("\0")]
     if not (origin.study or origin.repository):
@@ -62,7 +73,7 @@ def _found(part: Measurements, folder: Path, resolver: Resolver) -> Source:
         )
     where = {"name": origin.name, "repository": origin.repository, "commit": origin.commit}
     fields = where | {"path": origin.path or "", "files": part.files}
-    lock = validate(Lock, fields, folder / "results.json", "Give the logs with --source.")
+    lock = validate(Lock, fields, folder, "Give the logs with --source.")
     fill_cache(lock, "LOCK", offline=resolver.offline, progress=resolver.progress)
     return cached_source(lock)
 

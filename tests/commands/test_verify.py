@@ -1,5 +1,6 @@
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import rcpscan
 from fixtures import logs
 from fixtures.scenes import SOURCES
 from rcpscan.files import sha256_of
+from rcpscan.store.results import GENERATOR
 
 STORED = Path(__file__).parents[2] / "fixtures" / "stored" / "reports-v1"
 
@@ -129,3 +131,150 @@ def test_an_old_figure_that_differs_is_named_with_the_version_that_changed_it(fo
     (difference,) = rcpscan.verify(out, folder(SOURCES["sizes"], "sizes")).differences
     assert f"{key}: the report has 1.5" in difference
     assert ("rcpscan 0.2.0 changed this figure" in difference) == named
+
+
+def forge(out, **claims):
+    """Make the manifest agree with the files, as the author of an edit would."""
+    manifest = json.loads((out / "manifest.json").read_text())
+    files = {name: sha256_of(out / name) for name in manifest["files"] if (out / name).exists()}
+    (out / "manifest.json").write_text(json.dumps(manifest | {"files": files} | claims))
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+def named(out, *sources):
+    return {line.partition(": ")[0] for line in rcpscan.verify(out, sources).differences}
+
+
+@pytest.mark.parametrize(
+    "claims",
+    [{"formats": []}, {"kind": "recs"}, {"files": {}}, {"renderer": {"rcpscan": "0.1.0", "typst": "0.1"}}],
+)
+def test_no_claim_of_the_manifest_hides_an_edit(out, claims):
+    edit(out / "report.md", "Unverified", "Verified")
+    forge(out, **claims)
+    assert "report.md" in named(out)
+
+
+def test_a_page_too_many_a_file_too_few_or_a_false_writer_is_named(out):
+    (out / "figures" / "best.png").write_text("added")
+    (out / "logs.sha256").unlink()
+    (out / "tables" / "groups.csv").unlink()
+    forge(out)
+    assert named(out) == {"figures/best.png", "logs.sha256", "tables/groups.csv"}
+    edit(out / "results.json", GENERATOR, "rcpscan 0.1.0")
+    forge(out)
+    assert "results.json" in named(out)
+
+
+def repack(path, old=b"", new=b""):
+    with zipfile.ZipFile(path) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    with zipfile.ZipFile(path, "w") as package:
+        for name, data in parts.items():
+            package.writestr(name, data.replace(old, new))
+
+
+def test_with_other_libraries_the_text_is_compared(source, tmp_path, cli):
+    out = rcpscan.report(source, tmp_path / "out", title="Annex C", paper="letter").folder
+    repack(out / "report.docx")
+    repack(out / "report.xlsx")
+    edit(out / "figures" / "seeds.svg", "<defs>", "<defs> ")
+    with (out / "figures" / "seeds.png").open("ab") as picture:
+        picture.write(b"\0")
+    # Another paper stands for a typesetter that breaks lines and pages elsewhere.
+    forge(out, renderer={"typst": "0.1"}, paper="a4")
+    edit(out / "report.html", "size: letter", "size: a4")
+    forge(out)
+    shown = cli("verify", out).stdout
+    assert "Not checked: figures/seeds.png" in shown
+    assert "holds" not in shown
+
+    other = rcpscan.report(source, tmp_path / "other", title="Annex D", formats="pdf").folder
+    shutil.copy(other / "report.pdf", out)
+    repack(out / "report.docx", b"Annex C", b"Annex D")
+    repack(out / "report.xlsx", b"<v>1024</v>", b"<v>1025</v>")
+    edit(out / "report.html", "<h1>Annex C", "<h1>Annex D")
+    edit(out / "figures" / "seeds.svg", "</text>", "0</text>")
+    (out / "figures" / "finished.svg").write_text("damaged")
+    forge(out)
+    pages = {f"report.{name}" for name in ("pdf", "docx", "xlsx", "html")}
+    assert named(out) == pages | {"figures/seeds.svg", "figures/finished.svg"}
+
+
+@pytest.fixture
+def without_charts(monkeypatch):
+    monkeypatch.setattr("rcpscan.writers.folder.parse_formats", lambda asked: ["md"])
+    monkeypatch.setattr("rcpscan.document.blocks.Document.charts", [])
+
+
+@pytest.mark.parametrize("has_table", [False, True])
+def test_an_rcp_report_is_recomputed(source, tmp_path, without_charts, has_table):
+    out, table = tmp_path / "deep" / "out", tmp_path / "own.json"
+    rcpscan.rcp(source, export=table)
+    rcpscan.rcp(source, table=table if has_table else None, out=out)
+    table.unlink()
+    assert rcpscan.verify(out)[::2] == ([], [])
+    results = json.loads((out / "results.json").read_text())
+    results["groups"][0]["rcp_verdict"] = "untested"
+    (out / "results.json").write_text(json.dumps(results))
+    forge(out)
+    assert "groups[dlrmv4/synthetic/1024].rcp_verdict" in named(out)
+
+
+def test_a_check_is_recomputed(folder, tmp_path, without_charts):
+    sides = [folder(SOURCES[name], name) for name in ("sizes", "slower")]
+    out = tmp_path / "deep" / "out"
+    assert "sha256" not in rcpscan.check(*sides, out=out, target=0.7, gpus={1024: 4}).to_json()
+    assert rcpscan.verify(out)[::2] == rcpscan.verify(out, sides)[::2] == ([], [])
+    edit(out / "check.json", '"verdict": "regressed"', '"verdict": "ok"')
+    forge(out)
+    assert {"verdict", "report.md"} <= named(out)
+    next(sides[1].rglob("*.log")).unlink()
+    assert "new" in named(out)
+    (out / "inputs.json").unlink()
+    forge(out)
+    assert "inputs.json" in named(out)
+
+
+def test_a_check_against_saved_results_outlives_their_logs(folder, tmp_path, without_charts):
+    old, new = (folder(SOURCES[name], name) for name in ("sizes", "slower"))
+    saved, out = tmp_path / "baseline.json", tmp_path / "out"
+    saved.write_text(rcpscan.summary(old, price=7.125).to_json())
+    rcpscan.check(saved, new, out=out)
+    assert "7.125" not in (out / "inputs.json").read_text()
+    assert rcpscan.verify(out)[::2] == ([], [])
+    next(old.rglob("*.log")).unlink()
+    for sources in (None, new, [saved, new]):
+        found = rcpscan.verify(out, sources)
+        assert found.ok
+        assert found.unchecked[0].startswith("baseline: its saved results against the logs")
+    assert named(out, old, new) == {"baseline"}
+
+
+@pytest.mark.parametrize("name", ["rcp", "check"])
+def test_an_old_folder_without_its_logs_says_what_was_not_checked(cli, name):
+    shown = cli("verify", STORED / name, "--offline").stdout
+    assert "Not checked: the figures" in shown
+    assert "holds" not in shown
+
+
+def test_an_old_check_is_recomputed_from_the_named_logs(folder, tmp_path):
+    out = shutil.copytree(STORED / "check", tmp_path / "out")
+    edit(out / "check.json", '"verdict": "regressed"', '"verdict": "ok"')
+    forge(out)
+    assert named(out, *(folder(SOURCES[name], name) for name in ("sizes", "slower"))) == {"verdict"}
+
+
+def test_the_pages_of_a_recs_report_are_compared_and_its_figures_are_not(tmp_path, without_charts):
+    from rcpscan.recs import evaluate
+
+    out = evaluate("demo").report(tmp_path / "out").folder
+    found = rcpscan.verify(out)
+    assert (found.ok, len(found.unchecked)) == (True, 1)
+    (out / "report.md").write_text("forged")
+    forge(out)
+    assert named(out) == {"report.md"}

@@ -10,6 +10,7 @@ from rcpscan.records.checks import CheckResults, GroupCheck, Outcome, Tolerances
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
+from rcpscan.store.results import GENERATOR
 
 
 def compare(baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[Finding]) -> CheckResults:
@@ -45,6 +46,7 @@ def compare(baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[
         for change in check.changes
     ]
     return CheckResults(
+        generator=GENERATOR,
         verdict=verdict,
         provenance_changed=any(check.changes or check.status in ("added", "gone") for check in checks),
         baseline=baseline.sources[0].origin,

@@ -1,0 +1,52 @@
+"""From what a command read to the record of it that its report keeps."""
+
+from dataclasses import replace
+
+from rcpscan.analysis.contests import analyse
+from rcpscan.commands.load import Loaded
+from rcpscan.records.dataset import Dataset
+from rcpscan.records.groups import Group
+from rcpscan.records.settings import Settings
+from rcpscan.sources.resolver import Resolver
+from rcpscan.store.inputs import RecordedSource, Side, Stated
+from rcpscan.store.projection import project, restore
+from rcpscan.store.results import Results
+
+
+def side_of(loaded: Loaded, resolver: Resolver) -> Side:
+    files = (path for path in loaded.inputs if path.suffix.lower() in (".json", ".lock"))
+    saved = next(filter(None, (resolver.resolve(path).saved for path in files)), None)
+    if saved is None:
+        return Side(sources=recorded(loaded.dataset))
+    # The measurements alone: the saved prices and deadline are not this report's to publish.
+    results = project(analyse(loaded.dataset, Settings(**vars(loaded.settings.scope))))
+    return Side(saved=results.but(generator=saved.generator))
+
+
+def recorded(dataset: Dataset) -> list[RecordedSource]:
+    sources = []
+    for part in dataset.sources:
+        prefix = f"{part.origin.id}/" if len(dataset.sources) > 1 else ""
+        groups = {group.id.removeprefix(prefix): _stated(group) for group in part.groups}
+        sources.append(RecordedSource(origin=part.origin, files=list(part.files), groups=groups))
+    return sources
+
+
+def dataset_of(results: Results) -> Dataset:
+    """The measurements just as they were saved: not filtered or judged again."""
+    parts = []
+    for part in restore(results):
+        prefix = results.prefix_of(part.origin)
+        groups = (replace(group, id=prefix + group.id, source=part.origin.id) for group in part.groups)
+        parts.append(part._replace(groups=tuple(groups)))
+    return Dataset(tuple(parts))
+
+
+def _stated(group: Group) -> Stated:
+    return Stated(
+        round=group.rules.round,
+        round_origin=group.setup.round_origin,
+        accelerator=group.system.accelerator,
+        gpus=group.system.gpus,
+        gpus_origin=group.system.gpus_origin,
+    )

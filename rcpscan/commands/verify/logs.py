@@ -1,0 +1,109 @@
+"""Reading a report's recorded sources again, and naming the logs that differ."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rcpscan.commands.load import combined, in_round, measured
+from rcpscan.commands.verify.case import Case, Verification, not_checked
+from rcpscan.errors import InputError, RcpscanError
+from rcpscan.logs.files import Reading
+from rcpscan.logs.sources import measurements_of, read_source
+from rcpscan.records.base import FileRecord
+from rcpscan.records.dataset import Dataset, Measurements
+from rcpscan.records.groups import Group
+from rcpscan.sources.places import find_logs
+from rcpscan.sources.resolver import Source
+from rcpscan.store.inputs import RecordedSource
+from rcpscan.text import counted
+
+
+class Reread(NamedTuple):
+    dataset: Dataset | None
+    """None where `found` says why not."""
+    found: Verification
+
+
+def reread(sources: Sequence[RecordedSource], given: Sequence[Source | None], case: Case) -> Reread:
+    """`given` is what the user named for each source. The others are looked for, and must be found."""
+    located = [
+        source or find_logs(part, case.folder, case.resolver)
+        for part, source in zip(sources, given, strict=True)
+    ]
+    differences: list[str] = []
+    parts = []
+    try:
+        for part, source in zip(sources, located, strict=True):
+            scope = part.origin.scope
+            # A log that differs from its lock is a difference to name here, not a failed download.
+            unbound = replace(source, files=tuple(file._replace(sha256=None) for file in source.files))
+            source, readings = read_source(unbound, scope, case.resolver.progress)
+            readings = _under_recorded_names(readings, part.files)
+            differences += _log_differences(readings, part.files)
+            parts.append(_as_stated(measurements_of(source, readings, scope), part))
+        dataset = combined(parts)
+    except InputError as error:
+        return Reread(
+            None, Verification([*differences, f"The figures cannot be recomputed: {error}"], [], [])
+        )
+    hashes = f"the hashes of {counted(sum(len(part.files) for part in sources), 'input')}"
+    return Reread(dataset, Verification(differences, [hashes], []))
+
+
+def reread_if_at_hand(
+    sources: Sequence[RecordedSource], given: Sequence[Source | None], case: Case, what: str
+) -> Reread:
+    """For logs that the report never promised to keep: a folder of their name may have moved on."""
+    if any(given):
+        return reread(sources, given, case)
+    try:
+        again = reread(sources, given, case)
+    except RcpscanError:
+        again = None
+    if again and again.found.ok:
+        return again
+    why = f"those found differ ({again.found.differences[0]})" if again else "they were not found"
+    return Reread(None, not_checked(f"{what} against the logs, as {why}; name them with --source"))
+
+
+def _as_stated(part: Measurements, recorded: RecordedSource) -> Measurements:
+    def adopted(group: Group) -> Group:
+        if not (claim := recorded.groups.get(group.id)):
+            return group
+        group = in_round(group, claim.round, claim.round_origin)
+        if group.kind == "submission":
+            return group
+        counts = {"gpus": claim.gpus, "gpus_origin": claim.gpus_origin}
+        changes = counts if group.system.gpus_origin != claim.gpus_origin else {}
+        return replace(group, system=group.system.but(accelerator=claim.accelerator, **changes))
+
+    # Of an origin, logs can confirm only the claim to be a built-in study.
+    stated = recorded.origin
+    origin = part.origin.but(id=stated.id, synthetic=stated.synthetic) if stated.study else stated
+    return measured(part._replace(origin=origin, groups=tuple(map(adopted, part.groups))), stated.scope)
+
+
+def _under_recorded_names(readings: Sequence[Reading], files: Sequence[FileRecord]) -> list[Reading]:
+    """The same bytes under another name get the name that the report knows."""
+    recorded, present = {file.path for file in files}, {reading.path for reading in readings}
+    absent: dict[str, list[str]] = {}
+    for file in files:
+        if file.path not in present:
+            absent.setdefault(file.sha256, []).append(file.path)
+    renamed = (
+        each.renamed(absent[each.sha256].pop(0))
+        if each.path not in recorded and absent.get(each.sha256)
+        else each
+        for each in readings
+    )
+    return sorted(renamed, key=lambda reading: reading.path)
+
+
+def _log_differences(readings: Sequence[Reading], files: Sequence[FileRecord]) -> Iterator[str]:
+    recorded = {file.path: file.sha256 for file in files}
+    yield from (f"log {path}: missing" for path in sorted(recorded.keys() - {each.path for each in readings}))
+    for reading in readings:
+        if recorded.get(reading.path, reading.sha256) != reading.sha256:
+            yield f"log {reading.path}: changed (recorded {recorded[reading.path]}, found {reading.sha256})"
+        elif reading.path not in recorded and reading.runs:
+            yield f"log {reading.path}: not in the report"
