@@ -278,3 +278,16 @@ def test_the_pages_of_a_recs_report_are_compared_and_its_figures_are_not(tmp_pat
     (out / "report.md").write_text("forged")
     forge(out)
     assert named(out) == {"report.md"}
+
+
+def test_an_old_check_at_a_target_that_it_did_not_record_is_no_false_alarm(folder, tmp_path, without_charts):
+    sides = [folder(SOURCES[name], name) for name in ("sizes", "slower")]
+    out = shutil.copytree(STORED / "check", tmp_path / "out")
+    groups = json.loads(rcpscan.check(*sides, target=0.7).to_json())["groups"]
+    (out / "check.json").write_text(
+        json.dumps(json.loads((out / "check.json").read_text()) | {"groups": groups})
+    )
+    forge(out)
+    found = rcpscan.verify(out, sides)
+    assert found.ok
+    assert "--target" in found.unchecked[-1]

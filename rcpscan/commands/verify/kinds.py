@@ -129,9 +129,28 @@ def _check_of_0_1(saved: CheckResults, case: Case) -> Verification:
         side.dataset.with_groups([group for group in side.dataset.groups if group.id in ids])
         for side, ids in zip((before, after), wanted, strict=True)
     )
+    again = compared(baseline, new, saved.tolerances)
+    if _is_at_another_target(saved, again):
+        return not_checked(
+            "the figures, as these logs reach the official target at other evaluations than the report's, "
+            f"and {case.generator} recorded neither its --target nor its logs"
+        )
     stated = {"check_version", "baseline", "new", "rounds", "provenance_changed"}
-    found = _check_against(saved, compared(baseline, new, saved.tolerances), case, stated)
-    return found.plus(not_checked(unrecorded))
+    return _check_against(saved, again, case, stated).plus(not_checked(unrecorded))
+
+
+def _is_at_another_target(saved: CheckResults, again: CheckResults) -> bool:
+    """Another target leaves the runs as they are, and moves their samples and their minutes together."""
+    runs, samples, minutes = (
+        [each.model_dump(include=keys) for each in saved.groups]
+        != [each.model_dump(include=keys) for each in again.groups]
+        for keys in (
+            {"before", "after", "added", "removed"},
+            {"samples_before", "samples_after"},
+            {"minutes_before", "minutes_after"},
+        )
+    )
+    return samples and minutes and not runs
 
 
 def _check_against(saved: CheckResults, again: CheckResults, case: Case, stated: set[str]) -> Verification:
