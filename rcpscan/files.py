@@ -15,17 +15,31 @@ Named = str | os.PathLike[str]
 """A path, a URL or a built-in name, as the user gave it."""
 
 
-def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
+def read_bytes(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> bytes:
     if not os.path.exists(path):
         raise InputError(f"cannot read {path}: no such file. Check the path.")
     with explain_os_errors(f"cannot read {path}"), path.open("rb") as stream:
         limits.check_size(str(path), path.stat().st_size, limit, "Check that it is the file you meant.")
-        data = stream.read() if path.is_file() else stream.read(limit)
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+        return stream.read() if path.is_file() else stream.read(limit)
+
+
+def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
+    data = read_bytes(path, limit)
+    # Every command reads the built-in studies, which nobody typed: they need not wait for the library.
+    return data.decode() if path.is_relative_to(Path(__file__).parent) else decoded(data, path)[0]
+
+
+def decoded(data: bytes, path: Path) -> tuple[str, str]:
+    """The text and its encoding: UTF-8, UTF-16 with a BOM, or Windows text."""
+    from charset_normalizer import from_bytes
+
+    # With no sample to judge by, the library takes the first that decodes, so valid UTF-8 is never misread.
+    match = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(f"{path}: not UTF-8, UTF-16 or Western Windows text. Save the file as UTF-8.")
+    return str(match), match.encoding
 
 
 def sha256_of(path: Path) -> str:

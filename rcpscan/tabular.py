@@ -1,31 +1,53 @@
-"""Delimited text as people and spreadsheets save it, read as columns of text."""
+"""Tables as people and spreadsheets save them: finding the header, and reading a small one as text."""
 
 import csv
+import io
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from rcpscan import limits
 from rcpscan.errors import InputError
-from rcpscan.files import explain_os_errors
+from rcpscan.files import read_bytes, read_text
 from rcpscan.text import listed
 
+TITLE_LINES = 30
 _SEPARATORS = (",", ";", "\t", "|")
-_TITLE_LINES = 30
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 Names = Mapping[str, Sequence[str]]
 """For each column that is wanted, the headings that it goes by, best first."""
+IsHeader = Callable[[list[str]], bool]
 
 
-class Sheet(NamedTuple):
-    rows: pl.DataFrame
-    """The wanted columns that exist and `line`, with blank cells as null and blank rows gone."""
-    headings: dict[str, str]
-    separator: str
+class Header(NamedTuple):
+    above: int
+    """The number of lines before it."""
+    headings: list[str]
+    separator: str | None
+    """None in a workbook."""
+
+
+class SmallTable(NamedTuple):
+    header: Header
+    cells: list[list[str]]
+    """Of every row, the titles and the header too."""
+
+    @property
+    def titles(self) -> list[str]:
+        return [cell for row in self.cells[: self.header.above] for cell in row]
+
+    def rows(self, path: Path) -> Iterator[tuple[int, list[str]]]:
+        """Each with its line, and a cell for each heading."""
+        above, headings, separator = self.header
+        for line, row in enumerate(self.cells[above + 1 :], above + 2):
+            if any(row[len(headings) :]):
+                raise too_wide(path, line, separator)
+            # A header met again is where two exports were joined.
+            if any(row) and row != headings:
+                yield line, (row + [""] * len(headings))[: len(headings)]
 
 
 def match_headings(headings: Sequence[str], names: Names, where: Path) -> dict[str, int]:
@@ -51,57 +73,71 @@ def _loose(heading: str) -> str:
     return re.sub(r"\(.*\)|\[.*\]|:.*|[\W_]", "", heading.casefold())
 
 
-def read_sheet(
-    path: Path, names: Names, required: Collection[str], advice: str, *, keep_others: bool = False
-) -> Sheet:
-    """The header is the first line that has the required columns, whatever separates them."""
-    with (
-        explain_os_errors(f"cannot read {path}"),
-        path.open(encoding="utf-8-sig", errors="replace") as stream,
-    ):
-        top = list(islice(iter(lambda: stream.readline(limits.MIB // 16), ""), _TITLE_LINES))
-        line_end = "\r" if stream.newlines == "\r" else "\n"
-    for above, line in enumerate(top):
+def find_header(lines: Sequence[str], is_header: IsHeader) -> Header | None:
+    """The first line that is a header, whatever separates its cells."""
+    for above, line in enumerate(lines):
         for separator in _SEPARATORS:
-            headings = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            positions = match_headings(headings, names, path)
-            if set(required) <= positions.keys() and len(set(positions.values())) == len(positions):
-                rows = read_rows(path, separator, len(headings), above + 1, line_end)
-                # A header met again is where two exports were joined.
-                first = positions[next(iter(required))]
-                rows = rows.filter(pl.nth(first).ne_missing(headings[first].strip()))
-                rows = rows.rename({f"column_{index}": column for column, index in positions.items()})
-                found = {column: headings[index] for column, index in positions.items()}
-                return Sheet(rows if keep_others else rows.select(*positions, "line"), found, separator)
-    wanted = listed(names[column][0] for column in required)
-    raise InputError(f"{path}: no header row with the columns {wanted}, in UTF-8 text. {advice}")
+            headings = next(_split([line], separator), [])
+            if is_header(headings):
+                return Header(above, headings, separator)
+    return None
 
 
-def read_rows(path: Path, separator: str, width: int, skip: int, line_end: str = "\n") -> pl.DataFrame:
-    # One spare column shows a row with too many cells, such as an unquoted 2,50.
-    schema = {f"column_{index}": pl.String for index in range(width + 1)}
+def top_lines(stream: io.TextIOBase) -> list[str]:
+    return list(islice(iter(lambda: stream.readline(limits.MIB // 16), ""), TITLE_LINES))
+
+
+def too_wide(path: Path, line: int, separator: str | None) -> InputError:
+    return InputError(
+        f"{path}:{line}: more cells than the header has. Quote a cell that holds {separator!r}."
+    )
+
+
+def read_small_table(path: Path, is_header: IsHeader) -> SmallTable | None:
+    """From delimited text or a workbook. None where it has no header."""
+    if path.suffix.lower() in _WORKBOOKS:
+        return _workbook_table(path, is_header)
+    text = read_text(path)
+    top = top_lines(io.StringIO(text, None))
+    header = find_header(top, is_header)
+    if not header:
+        return None
+    # Titles are no CSV: a quote in one must not swallow the lines below.
+    titles = [[line.strip()] for line in top[: header.above]]
+    body = list(io.StringIO(text, None))[header.above :]
     try:
-        rows = pl.read_csv(
-            path,
-            has_header=False,
-            separator=separator,
-            eol_char=line_end,
-            skip_lines=skip,
-            schema=schema,
-            missing_columns="insert",
-            truncate_ragged_lines=True,
-            raise_if_empty=False,
-            glob=False,
-        )
-    except pl.exceptions.PolarsError as error:
+        return SmallTable(header, [*titles, *_split(body, header.separator or ",", strict=True)])
+    except csv.Error as error:
+        raise InputError(f"{path}: cannot be read as a table ({error}). Check its quotes.") from None
+
+
+def _split(lines: Sequence[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
+        yield [cell.strip() for cell in row]
+
+
+def _workbook_table(path: Path, is_header: IsHeader) -> SmallTable | None:
+    tables = {}
+    for name, cells in _sheets(path):
+        above = next((index for index, row in enumerate(cells[:TITLE_LINES]) if is_header(row)), None)
+        if above is not None:
+            tables[name] = SmallTable(Header(above, cells[above], None), cells)
+    if len(tables) > 1:
+        raise InputError(f"{path}: the sheets {listed(tables)} each hold such a table. Keep one.")
+    return next(iter(tables.values()), None)
+
+
+def _sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
+    import fastexcel
+
+    try:
+        book = fastexcel.read_excel(read_bytes(path))
+        for name in book.sheet_names:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            if sheet.visible == "visible" and sheet.width:
+                yield name, [[(cell or "").strip() for cell in row] for row in sheet.to_polars().rows()]
+    except fastexcel.FastExcelError as error:
         reason = str(error).partition("\n")[0][:200]
-        raise InputError(f"{path}: cannot be read as a table ({reason}). Save it as CSV UTF-8.") from None
-    cells = pl.col(list(schema)).str.strip_chars()
-    rows = rows.with_columns(pl.when(cells != "").then(cells), line=pl.int_range(pl.len()) + skip + 1)
-    too_wide = rows.filter(pl.nth(width).is_not_null())
-    if too_wide.height:
         raise InputError(
-            f"{path}:{too_wide['line'][0]}: more cells than the header has. Quote a cell that holds "
-            f"{separator!r}."
-        )
-    return rows.filter(pl.any_horizontal(pl.col(list(schema)).is_not_null())).drop(f"column_{width}")
+            f"{path}: cannot be read as a workbook ({reason}). Save it again, or as CSV."
+        ) from None

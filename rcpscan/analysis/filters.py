@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from rcpscan.analysis.cost import full_name
 from rcpscan.errors import InputError
 from rcpscan.records.groups import Group
 from rcpscan.rules.benchmarks import models_named
+from rcpscan.rules.chips import fits
 from rcpscan.text import listed, words
 
 _VALUES: dict[str, Callable[[Group], str | None]] = {
@@ -36,6 +38,8 @@ def _matching(groups: Sequence[Group], name: str, text: str) -> set[str]:
     values = sorted({value for group in groups if (value := value_of(group))})
     if name == "benchmark":
         found = {group.id for group in groups if group.rules.model.casefold() in models_named(text)}
+    elif name == "accelerator":
+        found = {group.id for group in groups if fits(text, full_name(group.system, group.setup))}
     else:
         asked = words("on-premise" if name == "availability" and "prem" in text.casefold() else text)
         exact = {value for value in values if name == "submitter" and words(value) == asked}

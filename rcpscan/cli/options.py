@@ -71,7 +71,8 @@ filters = together(
 analysis = together(
     click.option("--deadline", metavar="TIME", help="Longest acceptable run, such as 2h, 90m or 1h30."),
     click.option("--price", metavar="AMOUNT", help="Price per GPU-hour, such as 2.50 or 2,50."),
-    click.option("--prices", type=PATH, metavar="FILE", help="Price list per accelerator: CSV or TOML."),
+    click.option("--prices", type=PATH, metavar="FILE", help="Price list: CSV, a workbook or TOML."),
+    click.option("--utilisation", metavar="SHARE", help="How much of a month rented GPUs work, such as 70%."),
     click.option("--currency", metavar="CODE", help="Currency of the prices, such as EUR."),
     click.option(
         "--billing", metavar="TIME", help="Billing increment, such as 1h: each run is rounded up to it."

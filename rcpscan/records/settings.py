@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from rcpscan.records.base import Positive, Record
+from rcpscan.records.offers import GpuCount as GpuCount
+from rcpscan.records.offers import Offer
 
-GpuCount = Annotated[int, Field(gt=0, lt=10**9)]
 FILTERS = ("benchmark", "submitter", "accelerator", "division", "availability")
 
 
@@ -27,11 +28,26 @@ class Settings(Scope):
     title: str | None = None
     price: Positive | None = None
     prices: dict[str, Positive] = {}
+    """A table of names and prices of a GPU-hour. Any other list is in `offers`."""
+    offers: list[Offer] = []
+    utilisation: Annotated[Positive, Field(le=1)] | None = None
     currency: str | None = None
     price_date: str | None = None
     price_source: str | None = None
     deadline_minutes: Positive | None = None
     billing_minutes: Positive | None = None
+
+    @property
+    def all_offers(self) -> list[Offer]:
+        return [*(Offer(accelerator=name, price=price) for name, price in self.prices.items()), *self.offers]
+
+    @property
+    def has_price_list(self) -> bool:
+        return bool(self.prices or self.offers)
+
+    @property
+    def has_prices(self) -> bool:
+        return bool(self.price) or self.has_price_list
 
     @property
     def scope(self) -> Scope:

@@ -99,7 +99,8 @@ def _shared_list(lists: pl.DataFrame, users: int, items: Items) -> list[str] | N
 
 def _paired(result: Result, hits: pl.Series, baseline: str, baseline_hits: pl.Series) -> Comparison:
     gained, lost = int((hits & ~baseline_hits).sum()), int((~hits & baseline_hits).sum())
-    low, high = paired_interval(gained, lost, result.users)
+    # Two shares differ by 100 points at most, which the normal interval does not know.
+    low, high = (end and min(max(end, -1.0), 1.0) for end in paired_interval(gained, lost, result.users))
     identity = result.model_dump(include={"split", "method", "seed", "leaking"})
     return Comparison(
         **identity,

@@ -12,7 +12,8 @@ from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.files import explain_os_errors
 from rcpscan.recs.clock import Clock, UnreadableTime, read_times
-from rcpscan.tabular import Names, match_headings, read_rows, read_sheet
+from rcpscan.recs.sheets import open_text, read_rows, read_sheet
+from rcpscan.tabular import Names, match_headings
 
 _USER = ("user", "user_id", "uid", "customer_id", "customer", "visitor_id")
 _ITEM = ("item", "item_id", "iid", "movie_id", "product_id", "track_id", "article_id", "product", "sku")
@@ -35,7 +36,7 @@ _SCORES = {
     "rank": ("rank", "position"),
     "trained_until": ("trained_until",),
 }
-_MOVIELENS_ROW = re.compile(rb"(?:\xef\xbb\xbf)?\d+(\t|::)\d+\1[\d.]+\1\d+\s")
+_MOVIELENS_ROW = re.compile(r"\d+(\t|::)\d+\1[\d.]+\1\d+\s")
 
 T = TypeVar("T")
 
@@ -61,8 +62,8 @@ def read_events(path: Path, columns: Mapping[str, str], date_format: str | None)
     return Events(rows.with_columns(as_ids(rows["user"]), as_ids(rows["item"]), time=times), clock)
 
 
-def read_catalogue(path: Path, clock: Clock) -> pl.DataFrame:
-    rows = _table(path, _CATALOGUE, ("item", "published"), "Head the columns: item,published")
+def read_catalogue(path: Path, columns: Mapping[str, str], clock: Clock) -> pl.DataFrame:
+    rows = _table(path, _also(_CATALOGUE, columns), ("item", "published"), "Head the columns: item,published")
     absent = [
         pl.lit(None, pl.String).alias(name) for name in ("withdrawn", "region") if name not in rows.columns
     ]
@@ -72,14 +73,18 @@ def read_catalogue(path: Path, clock: Clock) -> pl.DataFrame:
     return rows.select(as_ids(rows["item"]), published, withdrawn, pl.col("region").cast(pl.String))
 
 
-def read_scores(name: str, path: Path, clock: Clock, trained_until: str | None) -> Scores:
-    rows = _table(path, _SCORES, ("item",), "Head the columns: user,item,score (or rank)")
+def read_scores(
+    name: str, path: Path, columns: Mapping[str, str], clock: Clock, trained_until: str | None
+) -> Scores:
+    rows = _table(path, _also(_SCORES, columns), ("item",), "Head the columns: user,item,score (or rank)")
     column = next((each for each in ("score", "rank") if each in rows.columns), None)
     if column is None:
         raise InputError(f"{path}: has no score or rank column. Head the columns: user,item,score (or rank)")
     values = rows[column].cast(pl.String).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     keys = [key for key in ("user", "item") if key in rows.columns]
     _require(path, rows, keys)
+    if "user" not in keys:
+        _refuse_hidden_users(path, rows)
     rows = rows.with_columns(
         *(as_ids(rows[key]) for key in keys), score=values if column == "score" else -values
     )
@@ -108,6 +113,17 @@ def read_scores(name: str, path: Path, clock: Clock, trained_until: str | None) 
     return Scores(name, rows.select(*keys, "score"), max(ends))
 
 
+def _refuse_hidden_users(path: Path, rows: pl.DataFrame) -> None:
+    """One list for all has each item and each rank once. Rows that repeat one are told apart by something."""
+    distinct = rows.unique(pl.exclude("line"), keep="first", maintain_order=True)
+    if any(name.startswith("column_") for name in rows.columns):
+        for name in ("item", "rank") if "rank" in rows.columns else ("item",):
+            problem = f"the {name} comes again, and no column names a user. Head that column user"
+            _refuse(
+                path, distinct, ~pl.col(name).is_first_distinct(), f"{problem}, or remove the other columns"
+            )
+
+
 def as_ids(column: pl.Series) -> pl.Series:
     """Whole numbers where all are, so that the smaller id is the smaller number; else text. 007 is not 7."""
     if column.dtype.is_integer() and (whole := column.cast(pl.Int64, strict=False)).null_count() == 0:
@@ -129,21 +145,28 @@ def _table(path: Path, names: Names, required: Collection[str], advice: str) -> 
         limits.check_size(
             str(path), path.stat().st_size, limits.FILE_BYTES, "Evaluate a sample of the users."
         )
-        head = stream.read(256)
+        head = stream.read(4)
     required = [name for name in names if name in required]
-    if head.startswith(b"PAR1"):
-        rows = _parquet(path, names, required, advice)
-    elif "time" in names and (row := _MOVIELENS_ROW.match(head)):
-        # MovieLens has no header: user, item, rating, time. Its `::` reads as `:` with empty cells between.
-        step = len(row[1])
-        rows = read_rows(path, row[1][:1].decode(), 3 * step + 1, 0)
-        rows = rows.rename({"column_0": "user", f"column_{step}": "item", f"column_{3 * step}": "time"})
-    else:
-        rows = read_sheet(path, names, required, advice, keep_others=True).rows
+    rows = (_parquet if head == b"PAR1" else _delimited)(path, names, required, advice)
     if rows.is_empty() or not set(required) <= set(rows.columns):
         raise InputError(f"{path}: has no rows with {', '.join(required)}. {advice}")
     _require(path, rows, required)
     return rows
+
+
+def _delimited(path: Path, names: Names, required: list[str], advice: str) -> pl.DataFrame:
+    text = open_text(path)
+    if "time" in names and (row := _MOVIELENS_ROW.match("".join(text.top[:1]))):
+        # MovieLens has no header: user, item, rating, time. Its `::` reads as `:` with empty cells between.
+        step = len(row[1])
+        rows = read_rows(text, row[1][0], 3 * step + 1, 0)
+        return rows.rename({"column_0": "user", f"column_{step}": "item", f"column_{3 * step}": "time"})
+    return read_sheet(text, names, required, advice)
+
+
+def _also(names: Names, columns: Mapping[str, str]) -> Names:
+    """The headings that the user named for the events come first, and the usual ones still do."""
+    return {name: (columns[name], *usual) if name in columns else usual for name, usual in names.items()}
 
 
 def _parquet(path: Path, names: Names, required: list[str], advice: str) -> pl.DataFrame:

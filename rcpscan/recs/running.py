@@ -48,8 +48,10 @@ def run(
             f"{named}: the flag column has over {_MOST_FLAG_VALUES} values. Name another with --flag-column."
         )
     score_files = _score_files(protocol)
-    scores = [read_scores(name, file, clock, protocol.trained_until) for name, file in score_files.items()]
-    catalogue = read_catalogue(Path(protocol.catalogue), clock) if protocol.catalogue else None
+    scores = [
+        read_scores(name, file, columns, clock, protocol.trained_until) for name, file in score_files.items()
+    ]
+    catalogue = read_catalogue(Path(protocol.catalogue), columns, clock) if protocol.catalogue else None
     others = [*score_files.values(), *([Path(protocol.catalogue)] if protocol.catalogue else [])]
     findings = [] if catalogue is None else _catalogue_gaps(events, catalogue, Path(str(protocol.catalogue)))
     items = Items(events, *([] if catalogue is None else [catalogue]))

@@ -2,61 +2,77 @@
 
 from collections.abc import Iterator
 
+from rcpscan.analysis.cost import offer_for
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Row, Table
+from rcpscan.records.offers import Offer
 from rcpscan.records.settings import Settings
 from rcpscan.reports.choice import Choice
 from rcpscan.store.results import GroupRow, Results
-from rcpscan.text import listed
+from rcpscan.text import counted, listed
 
 GENERAL_PRICE = "any GPU"
 
 
 def price_basis(settings: Settings) -> str | None:
-    if not (settings.price or settings.prices):
+    if not settings.has_prices:
         return None
     price = (
         "the price list"
-        if settings.prices
+        if settings.has_price_list
         else f"{n.in_currency(settings.price or 0, settings.currency, exact=True)} per GPU-hour"
     )
     cited = listed(
         filter(None, [settings.price_source, settings.price_date and f"dated {settings.price_date}"])
     )
-    billing = (
-        f"each run rounded up to steps of {n.duration(settings.billing_minutes)}"
-        if settings.billing_minutes
-        else "billed for the exact time"
-    )
+    step = settings.billing_minutes
+    billing = f", each run rounded up to steps of {n.duration(step)}" if step else ""
+    whole = " Instances are paid for whole." if any(offer.gpus > 1 for offer in settings.offers) else ""
     return (
-        f"Cost rests on {price}{f' ({cited})' if cited else ''}, as given by the report's author, {billing}."
+        f"Cost rests on {price}{f' ({cited})' if cited else ''}, as given by the report's author, and on the "
+        f"timed training only (initialisation is outside it){billing}.{whole}"
     )
 
 
 def price_blocks(results: Results) -> Iterator[Block]:
-    prices = {group.hardware: group.price for group in results.groups if group.price}
-    if results.settings.prices:
-        rows: list[Row] = [
-            {
-                "Accelerator": name,
-                n.titled("Price per hour", results.settings.currency): n.fixed(prices[name], 4),
-            }
-            for name in sorted(prices)
-        ]
-        yield Table("Prices", "The prices applied, as given by the report's author.", rows)
+    settings = results.settings
+    if not settings.has_price_list:
+        return
+    applied = {(group.hardware, offer_for(group, group, settings), group.price) for group in results.groups}
+    rows: list[Row] = [
+        {
+            "Accelerator": hardware,
+            "Vendor": offer.vendor if offer else None,
+            n.titled("Price per GPU-hour", settings.currency): n.fixed(price, 4),
+            "From": _quote(offer, settings) if offer else "--price" if price else "no price",
+        }
+        for hardware, offer, price in sorted(applied, key=lambda each: (each[0], not each[2], repr(each[1])))
+    ]
+    yield Table("Prices", "The prices applied, as given by the report's author.", rows)
 
 
-def unpriced_note(choice: Choice) -> str | None:
-    unpriced = sorted({group.hardware for group in choice.groups if group.price is None})
-    if choice.decision.basis == "cost" and unpriced:
-        return f"Not priced, and so not considered: {listed(unpriced, 3)}."
-    return None
+def _quote(offer: Offer, settings: Settings) -> str:
+    price = n.in_currency(offer.price, settings.currency, exact=True)
+    per = "instance" if offer.gpus > 1 and not offer.per_gpu else "GPU"
+    used = f", {(settings.utilisation or 0) * 100:g}% utilised" if offer.period == "month" else ""
+    return f"{offer.name}: {price} per {per}-{offer.period}{used}"
+
+
+def unpriced_note(*choices: Choice) -> str | None:
+    """For any sentence that names a cheapest."""
+    groups = [group for choice in choices for group in choice.groups]
+    unpriced = [group.hardware for group in groups if group.price is None]
+    if not (unpriced and choices[0].settings.has_prices and any(each.decision.cheapest for each in choices)):
+        return None
+    among = counted(len(groups), "result" if groups[0].kind == "submission" else "group")
+    outcome = ", and so not considered" if any(each.decision.basis == "cost" for each in choices) else ""
+    return f"Not priced{outcome}: {len(unpriced):,} of {among}, on {listed(sorted(set(unpriced)), 3)}."
 
 
 def price_name(group: GroupRow, settings: Settings) -> str:
-    """Which of the spreadsheet's price cells applies: across chips, each has its own."""
-    return (
-        group.hardware
-        if settings.prices or (group.timed_by == "score" and not settings.price)
-        else GENERAL_PRICE
-    )
+    """Which of the spreadsheet's price cells applies: each chip has its own, and each row of a list."""
+    offer = offer_for(group, group, settings)
+    if offer and (offer.name != group.hardware or offer.period != "hour"):
+        return f"{group.hardware} ({offer.name}{', by the month' if offer.period == 'month' else ''})"
+    is_by_chip = settings.has_price_list or (group.timed_by == "score" and not settings.price)
+    return group.hardware if is_by_chip else GENERAL_PRICE

@@ -11,7 +11,7 @@ from rcpscan.errors import InputError
 from rcpscan.records.base import validate
 from rcpscan.records.checks import Tolerances
 from rcpscan.records.settings import FILTERS, Settings
-from rcpscan.settings.prices import price_table, read_price_list
+from rcpscan.settings.prices import PriceList, price_table, read_price_list
 from rcpscan.settings.quantities import one_currency, parse_fraction, parse_minutes, parse_number, parse_price
 
 _Names = str | Sequence[str] | None
@@ -27,6 +27,7 @@ class Options(TypedDict, total=False):
     gpus: Mapping[int, int] | Mapping[str, int] | _Names | int
     price: float | str | None
     prices: str | os.PathLike[str] | Mapping[str, float | str] | None
+    utilisation: float | str | None
     currency: str | None
     price_date: str | date | None
     price_source: str | None
@@ -65,10 +66,11 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
     elif name == "price":
         fields[name], currency = parse_price(str(value))
     elif name == "prices":
-        if isinstance(value, Mapping):
-            fields[name], currency = price_table(dict(value), str(study or "prices"))
-        else:
-            fields[name], currency = read_price_list((study.parent if study else Path()) / str(value))
+        prices = _price_list(value, study)
+        fields |= prices.fields
+        currency = prices.currency
+    elif name == "utilisation":
+        fields[name] = _utilisation(str(value))
     elif name == "currency":
         currency = str(value)
     elif name == "target":
@@ -76,13 +78,31 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
     elif name == "gpus":
         fields[name] = _gpu_counts(value)
     elif name == "round":
-        if not (found := re.fullmatch(r"v?(\d\.\d)(\.0)?", str(value).strip(), re.I)):
-            raise ValueError(f"{value!r} is not a round; write it like 5.1")
-        fields[name] = found[1]
+        fields[name] = _round(value)
     else:
         fields[name] = str(value).casefold() if name == "direction" else str(value)
     if currency:
         fields["currency"] = one_currency(fields.get("currency"), currency)
+
+
+def _price_list(value: Any, study: Path | None) -> PriceList:
+    if isinstance(value, Mapping):
+        return price_table(dict(value), str(study or "prices"))
+    return read_price_list((study.parent if study else Path()) / str(value))
+
+
+def _utilisation(text: str) -> float:
+    # Nobody means one percent by a bare 1.
+    share = 1.0 if text in ("1", "1.0") else parse_fraction(text)
+    if not 0 < share <= 1:
+        raise ValueError(f"{text!r} must be above zero and at most 100%; write it like 70%")
+    return share
+
+
+def _round(value: Any) -> str:
+    if not (found := re.fullmatch(r"v?(\d\.\d)(\.0)?", str(value).strip(), re.I)):
+        raise ValueError(f"{value!r} is not a round; write it like 5.1")
+    return found[1]
 
 
 def _several(value: Any) -> Sequence[Any]:

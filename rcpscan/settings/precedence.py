@@ -28,13 +28,15 @@ def shared(own: Sequence[Settings], asked: Settings) -> Settings:
                 continue
             is_settled = name in _given(asked) or (name == "currency" and _given(asked).keys() & _PRICES)
             if not (is_settled or name in _DESCRIPTIVE):
-                option = name.removesuffix("_minutes")
+                option = "prices" if name == "offers" else name.removesuffix("_minutes")
                 raise InputError(f"The sources record different settings of {option}. Give one --{option}.")
     return layered(Settings(**agreed), asked)
 
 
 def _given(settings: Settings) -> dict[str, Any]:
-    return {name: value for name, value in settings if value not in (None, {}, [])}
+    given = {name: value for name, value in settings if value not in (None, {}, [])}
+    # A list is one setting, whichever form it has.
+    return given | ({"prices": settings.prices, "offers": settings.offers} if settings.has_price_list else {})
 
 
 def _overridden(older: Settings, newer: Settings) -> Settings:
@@ -55,7 +57,7 @@ def _same_currency(older: Settings, newer: Settings) -> str | None:
     try:
         return one_currency(older.currency, newer.currency)
     except ValueError:
-        remaining = "--prices" if older.prices and not newer.prices else "--price"
+        remaining = "--prices" if older.has_price_list and not newer.has_price_list else "--price"
         raise InputError(
             f"The recorded prices are in {older.currency}, not {newer.currency}. Give {remaining} as well."
         ) from None

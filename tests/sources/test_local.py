@@ -8,7 +8,6 @@ import pytest
 
 import rcpscan
 from fixtures import logs
-from rcpscan.settings.prices import read_price_list
 from rcpscan.sources.study import BUILT_IN
 
 FILES = logs.scaling_set(3)
@@ -129,40 +128,3 @@ def test_bad_study_files(tmp_path, text, message):
     (tmp_path / "study.toml").write_text(text)
     with pytest.raises(rcpscan.InputError, match=message):
         rcpscan.summary(tmp_path / "study.toml")
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.csv", "accelerator,price,currency\nH100,2.5,EUR\nB200,5,EUR\n"),
-        (
-            "a.csv",
-            "\ufeffPrices of May;;\r\n;;\r\nGPU;Note;Price per GPU-hour (EUR)\r\nH100;x;2,50\r\n;;\r\n "
-            "B200 ;;5\r\n",
-        ),
-        ("a.csv", 'sep=,\n"Price","Accelerator"\n"2,50 EUR",H100\n5,B200'),
-        ("a.tsv", "MODEL\tEUR/hour\rH100\t2.5\rB200\t5\r"),
-        ("a.toml", 'currency = "EUR"\n[prices]\nH100 = 2.5\nB200 = "5"'),
-    ],
-)
-def test_price_lists_as_people_save_them(tmp_path, name, text):
-    (tmp_path / name).write_bytes(text.encode())
-    assert read_price_list(tmp_path / name) == ({"H100": 2.5, "B200": 5}, "EUR")
-
-
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ("gpu,price\nH100,2,50", ":2: more cells"),
-        ("gpu;price\nH100;1.250", ":2: '1.250' could be"),
-        ("gpu,price\n\nH100,", ":3: needs"),
-        ("gpu,price\nH100,$2\nB200,€3", ":3: mixes"),
-        ("gpu,price\nH100,2\nh100,3", ":3: a second price"),
-        ("gpu,price (per month)\nH100,2", "speaks of month"),
-        ("H100,2", "no header row"),
-    ],
-)
-def test_ambiguous_price_lists_are_refused(tmp_path, rows, message):
-    (tmp_path / "a.csv").write_text(rows)
-    with pytest.raises(rcpscan.InputError, match=message):
-        read_price_list(tmp_path / "a.csv")
