@@ -16,6 +16,7 @@ from rcpscan.settings.quantities import one_currency, parse_number, parse_price
 from rcpscan.settings.terms import Terms, agreed, count_in, hints_at_instance, plain, remarks_in, terms_in
 from rcpscan.text import words
 
+_WITH_UNIT = re.compile(r"(?i)(\D*\d.*?)((?:/|\b(?:per|an?|hourly|monthly)\b).*)")
 _NO_ACCELERATORS = {"price", "utilisation", *COLUMNS, *COLUMNS["gpus"], *COLUMNS["unit"]}
 
 
@@ -81,10 +82,11 @@ def _collect(rows: Iterable[Row], where: str) -> PriceList:
 
 def _offer(row: Row) -> tuple[Offer, str | None]:
     cells = row.cells
-    amount, *unit = re.split(r"(?i)(?=/|\b(?:per|an?|hourly|monthly)\b)", cells["price"], maxsplit=1)
-    price, currency = parse_price(amount or cells["price"], point_may_group=row.point_may_group)
+    found = _WITH_UNIT.fullmatch(cells["price"])
+    amount, unit = found.groups() if found else (cells["price"], "")
+    price, currency = parse_price(amount, point_may_group=row.point_may_group)
     terms = agreed(
-        *map(terms_in, [row.heading, *unit, cells.get("unit", ""), cells.get("period", "")]),
+        *map(terms_in, [row.heading, unit, cells.get("unit", ""), cells.get("period", "")]),
         Terms(gpus=_count(cells["gpus"]) if cells.get("gpus") else None, currency=currency),
         Terms(currency=cells.get("currency")),
     )
