@@ -11,7 +11,6 @@ from rcpscan.errors import InputError
 from rcpscan.records.base import validate
 from rcpscan.records.checks import Tolerances
 from rcpscan.records.settings import FILTERS, Settings
-from rcpscan.settings.prices import PriceList, price_table, read_price_list
 from rcpscan.settings.quantities import one_currency, parse_fraction, parse_minutes, parse_number, parse_price
 
 _Names = str | Sequence[str] | None
@@ -66,9 +65,8 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
     elif name == "price":
         fields[name], currency = parse_price(str(value))
     elif name == "prices":
-        prices = _price_list(value, study)
-        fields |= prices.fields
-        currency = prices.currency
+        listed, currency = _price_list(value, study)
+        fields |= listed
     elif name == "utilisation":
         fields[name] = _utilisation(str(value))
     elif name == "currency":
@@ -85,10 +83,15 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
         fields["currency"] = one_currency(fields.get("currency"), currency)
 
 
-def _price_list(value: Any, study: Path | None) -> PriceList:
+def _price_list(value: Any, study: Path | None) -> tuple[dict[str, Any], str | None]:
+    # The reader's patterns take a while to compile, and most commands have no list.
+    from rcpscan.settings.prices import price_table, read_price_list
+
     if isinstance(value, Mapping):
-        return price_table(dict(value), str(study or "prices"))
-    return read_price_list((study.parent if study else Path()) / str(value))
+        prices = price_table(dict(value), str(study or "prices"))
+    else:
+        prices = read_price_list((study.parent if study else Path()) / str(value))
+    return prices.fields, prices.currency
 
 
 def _utilisation(text: str) -> float:
