@@ -154,6 +154,7 @@ def rcp(
     source: Sources = "dlrmv4",
     *more: Named,
     table: Named | None = None,
+    audit: bool = False,
     export: Named | None = None,
     out: Named | None = None,
     paper: Paper = "a4",
@@ -166,6 +167,7 @@ def rcp(
         options,
         Resolver(offline),
         table=_path(table),
+        audit_all=audit,
         export=_path(export),
         destination=Destination.optional(out, paper),
     )

@@ -25,6 +25,7 @@ def option_of(group: Group, settings: Settings) -> Option:
         price=offer.gpu_hour(settings.utilisation) if offer else settings.price,
         billing_minutes=settings.billing_minutes,
         barred_because=group.timing.withheld_because or ("too few runs" if is_short else None),
+        rented_gpus=offer.rented_for(group.system.gpus) if offer and group.system.gpus else None,
     )
 
 

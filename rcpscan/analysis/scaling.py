@@ -25,12 +25,16 @@ def lineups(rivals: Sequence[Group]) -> list[list[Group]]:
 
 
 def _likeness(group: Group) -> tuple[str, ...]:
-    if group.kind != "submission":
+    if not group.system.system:
         precision = [
             f"{name} {value}" for name, value in group.setup.hyperparameters.items() if PRECISION.search(name)
         ]
         # A run that lost its batch size has no place on any axis.
-        return group.hardware.casefold(), "" if group.setup.batch_size else group.id, *precision
+        return (
+            (group.hardware if group.system.accelerator else group.machine).casefold(),
+            "" if group.setup.batch_size else group.id,
+            *precision,
+        )
     system = group.system
     parts = (system.org, system.availability, system.accelerator, system.accelerators_per_node)
     return tuple(str(part).casefold() for part in (*parts, system.cpu, system.framework))
@@ -95,6 +99,8 @@ def ratios(start: Option, end: Option) -> dict[str, Any]:
         return figures
     scale = end.gpus / start.gpus
     extra = (end.gpus - start.gpus * speedup) / (speedup - 1) if scale > 1 and speedup > 1 else None
+    # Idle GPUs of an instance are paid for too, which the extra GPU-hours leave out.
+    is_filled = all(each.rented_gpus in (None, each.gpus) for each in (start, end))
     return figures | {
         "gpu_minutes_ratio": scale / speedup,
         "gpu_minutes_ratio_low": high and scale / high,
@@ -102,7 +108,7 @@ def ratios(start: Option, end: Option) -> dict[str, Any]:
         "efficiency": speedup / scale if scale > 1 or start is end else None,
         "extra_gpu_hours_per_hour_saved": extra,
         "cost_per_hour_saved": extra and extra * end.price
-        if end.price and end.price == start.price
+        if end.price and end.price == start.price and is_filled
         else None,
     }
 

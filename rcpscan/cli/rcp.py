@@ -16,7 +16,9 @@ from rcpscan.cli import console, options
     "--table", type=options.PATH, metavar="FILE", help="Your own RCP table, in the official JSON format."
 )
 @click.option(
-    "--audit", is_flag=True, help="Also exit 1 unless the table's lists equal these logs' crossings."
+    "--audit",
+    is_flag=True,
+    help="Take these for reference logs, and exit 1 unless the table lists their crossings.",
 )
 @click.option(
     "--export",
@@ -39,7 +41,7 @@ def command(
     offline: bool,
     **settings: Any,
 ) -> int:
-    """Give each group of SOURCE its reference convergence (RCP) verdict: pass, fail or missing.
+    """Give each group of SOURCE its reference convergence (RCP) verdict: pass, fail, missing or untested.
 
     What fails is converging too fast. Exits 1 unless every group that could be tested passes.
 
@@ -57,6 +59,7 @@ def command(
             settings,
             resolver,
             table=table,
+            audit_all=audit,
             export=export,
             destination=console.destination(out, paper),
         )

@@ -1,6 +1,7 @@
 """`rcp`: every group's RCP verdict, the audit of the table, and the export of one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -38,7 +39,7 @@ class RcpOutcome(NamedTuple):
 
     def fails(self, *, audited: bool) -> bool:
         """As for the official checker, a missing point is a failure; and so is having tested nothing."""
-        verdicts = {group.rcp_verdict for group in self.results.groups} - {None}
+        verdicts = {group.rcp_verdict for group in self.results.groups} - {None, "untested"}
         return verdicts != {"pass"} or (audited and any(each.outcome != "equal" for each in self.audits))
 
 
@@ -48,13 +49,18 @@ def rcp(
     resolver: Resolver,
     *,
     table: Path | None = None,
+    audit_all: bool = False,
     export: Path | None = None,
     destination: "Destination | None" = None,
 ) -> RcpOutcome:
     own = read_rcp_table(table) if table else None
     loaded = load(sources, parse_options(options), resolver)
     _require_table(loaded.dataset.groups, own, table, loaded.settings.round)
-    results = tested(loaded.dataset, loaded.settings, own)
+    dataset = loaded.dataset
+    if audit_all:
+        groups = [replace(each, kind="reference") if each.kind == "logs" else each for each in dataset.groups]
+        dataset = dataset.with_groups(groups)
+    results = tested(dataset, loaded.settings, own)
     audits = audits_of(results, own)
     inputs, written = [*loaded.inputs, *filter(None, [table])], None
     if export:
@@ -88,7 +94,7 @@ def audits_of(results: Results, own: OwnTable | None) -> list[Audit]:
 
 
 def _audits(groups: Sequence[Group], own: OwnTable | None) -> list[Audit]:
-    return [audit(group, own) for group in groups if not group.score.scored]
+    return [audit(group, own) for group in groups if group.kind == "reference"]
 
 
 def _groups_of(results: Results) -> list[Group]:
@@ -103,7 +109,11 @@ def _require_table(
     if own:
         if not any(own.lists_for(group.rules) for group in groups):
             raise InputError(f'{table}: has no entry for {names}. Check its "Benchmark" fields.')
-    elif asked and not any(official_lists(group.rules) for group in groups):
+    elif (
+        asked
+        and asked <= ROUNDS[groups[0].rules.suite][-1]
+        and not any(official_lists(group.rules) for group in groups)
+    ):
         rounds = listed(ROUNDS[groups[0].rules.suite], 20)
         raise InputError(
             f"--round {asked} has no RCP table for {names}. Rounds are {rounds}; or give --table."

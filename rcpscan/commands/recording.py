@@ -49,4 +49,6 @@ def _stated(group: Group) -> Stated:
         accelerator=group.system.accelerator,
         gpus=group.system.gpus,
         gpus_origin=group.system.gpus_origin,
+        kind=group.kind,
+        scaling_origin=group.score.scaling_origin,
     )

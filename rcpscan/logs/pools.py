@@ -38,9 +38,13 @@ def pools_of(members: Sequence[Logged], counts: Mapping[str, int], scaled: Colle
     failures = []
     # The fullest descriptions first, so that a log which lacks a key finds its place among them.
     for items in sorted(alike, key=lambda items: -len(items)):
-        pool = Pool(alike[items], dict(items))
-        if not any(member.run.converged or member.run.status == "success" for member in pool.members):
-            failures.append(pool)
+        pool, failed = Pool([], dict(items)), Pool([], dict(items))
+        for member in alike[items]:
+            (pool if member.run.converged or member.run.status == "success" else failed).members.append(
+                member
+            )
+        failures += [failed] if failed.members else []
+        if not pool.members:
             continue
         rivals = by_benchmark[pool.facts.get("benchmark")]
         if len(fitting := [each for each in rivals if _agree(each.facts, pool.facts)]) == 1:

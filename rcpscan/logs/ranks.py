@@ -16,6 +16,7 @@ _RANK = re.compile(r"(?<![a-z])(rank|worker)[-_.= ]?\d+", re.I)
 # Runs of their own may also be named after the machines that they ran on.
 RANK_OR_HOST = re.compile(r"(?<![a-z])(rank|worker|node|host|task|proc|process|gpu|pod)[-_.= ]?\d+", re.I)
 _CLOCK_SLACK_MS = 2_000
+_WIDEST_STAGGER_MS = 5 * RANK_ECHO_MS
 
 
 def without_ranks(members: Sequence[Logged]) -> list[Logged]:
@@ -80,7 +81,7 @@ def _in_step(one: Logged, other: Logged, *, same_values: bool) -> bool:
     offset = (one.run.started_ms or 0) - (other.run.started_ms or 0)
     width = 2 + max(len(one.rules.targets), 1)
     ours, theirs = array("d", one.trail), array("d", other.trail)
-    return all(
+    return abs(offset) < _WIDEST_STAGGER_MS and all(
         abs(ours[at] + offset - theirs[at]) <= abs(offset) + _CLOCK_SLACK_MS
         and ours[at + 1] == theirs[at + 1]
         and (not same_values or ours[at + 2 : at + width].tobytes() == theirs[at + 2 : at + width].tobytes())

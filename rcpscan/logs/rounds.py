@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rcpscan.logs.attempts import Attempt
 from rcpscan.rules.benchmarks import Rules, possible_rounds, rows_of, rules_for
 
+BY_PATH = "named in the source's path"
 _OFFICIAL_NAME = re.compile(r"(?:training|hpc)_results_v(\d\.\d)(?!\d)", re.I)
 _VERSION = re.compile(r"(?<![a-z0-9])v(\d\.\d)(?!\d)", re.I)
 _ROUND_ALONE = re.compile(
@@ -23,7 +24,7 @@ def stated_round(asked: str | None, address: str) -> Round:
     if asked:
         return Round(asked, "set by --round")
     named = _OFFICIAL_NAME.findall(address)
-    return Round(named[-1], "named in the source's path") if named else Round()
+    return Round(named[-1], BY_PATH) if named else Round()
 
 
 def without_systems(address: str, systems: Iterable[str | None], *, is_root: bool = False) -> str:
@@ -47,7 +48,7 @@ def choose_round(asked: str | None, address: str, rules: Iterable[Rules]) -> Rou
         return stated
     possible = possible_rounds(rules)
     if hinted := [name for name in _VERSION.findall(address) if name in possible]:
-        return Round(hinted[-1], "named in the source's path")
+        return Round(hinted[-1], BY_PATH)
     return Round(possible[0], "the only round with these benchmarks") if len(possible) == 1 else Round()
 
 

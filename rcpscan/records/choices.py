@@ -25,6 +25,8 @@ class Option(NamedTuple):
     billing_minutes: float | None = None
     barred_because: str | None = None
     """Why it is shown, but never chosen."""
+    rented_gpus: int | None = None
+    """More than `gpus` where they do not fill their instances."""
 
     @property
     def gpu_minutes(self) -> float | None:
@@ -32,12 +34,14 @@ class Option(NamedTuple):
 
     @property
     def billed_gpu_hours(self) -> float | None:
-        step, gpu_minutes = self.billing_minutes, self.gpu_minutes
-        if not (step and gpu_minutes and self.gpus):
-            return gpu_minutes and gpu_minutes / 60
+        step, gpus = self.billing_minutes, self.rented_gpus or self.gpus
+        if not (gpus and self.timing.minutes):
+            return None
+        if not step:
+            return gpus * self.timing.minutes / 60
         # Rounding first keeps a run of exactly one step from being billed for two.
         steps = fmean(math.ceil(round(minutes / step, 9)) for minutes in self.timing.averaged)
-        return self.gpus * steps * step / 60
+        return gpus * steps * step / 60
 
     @property
     def cost(self) -> float | None:

@@ -10,7 +10,7 @@ from rcpscan.records.convergence import Convergence
 from rcpscan.records.runs import Phases, Run
 from rcpscan.records.timing import TimedBy, Timing, mean_timing, score_timing
 from rcpscan.rules.benchmarks import Rules
-from rcpscan.rules.chips import chip_of
+from rcpscan.rules.chips import chip_of, names_nothing
 from rcpscan.stats.intervals import olympic
 
 Kind = Literal["submission", "reference", "logs"]
@@ -157,12 +157,16 @@ class Group:
     def chip(self) -> str | None:
         """An accelerator that the table lacks keeps its own name."""
         accelerator = self.system.accelerator
+        if accelerator and names_nothing(accelerator):
+            return None
         return chip_of(accelerator or self.setup.platform or "") or accelerator
 
     @property
     def hardware(self) -> str:
+        return self.chip or self.machine
+
+    @property
+    def machine(self) -> str:
         """Once a group has its count, `2xNAME` and `4xNAME` are sizes of one thing."""
         platform = self.setup.platform or "unnamed hardware"
-        return self.chip or (
-            re.sub(r"^\d+\s*[x×][\s_-]*(?=\S)", "", platform) if self.system.gpus else platform
-        )
+        return re.sub(r"^\d+\s*[x×][\s_-]*(?=\S)", "", platform) if self.system.gpus else platform

@@ -64,7 +64,9 @@ class SplitFacts(Record):
 
 
 class RecsResults(Record):
-    recs_version: Literal[1] = 1
+    recs_version: Literal[1, 2] = 2
+    generator: str | None = None
+    """Version 1 did not say."""
     source: str
     synthetic: bool
     protocol: Literal["time", "last", "random"]

@@ -20,6 +20,7 @@ from rcpscan.recs.model import RecsResults
 from rcpscan.recs.protocol import BUILT_IN_METHODS, Protocol, methods_of, splitters
 from rcpscan.recs.splits import NoTargets
 from rcpscan.sources.folders import public_name
+from rcpscan.store.results import GENERATOR
 from rcpscan.text import counted, printable
 
 _MOST_FLAG_VALUES = 20
@@ -76,6 +77,7 @@ def run(
                     results=[result.but(hits_without_duplicates=count) for result, count in counted_again]
                 )
     results = RecsResults(
+        generator=GENERATOR,
         source=files[0].path,
         synthetic=named == "demo",
         protocol=protocol.split,

@@ -120,7 +120,7 @@ def headline(results: Results) -> str:
     """The report's opening: its labels, its finding and, where one was asked for, its choice."""
     document, settings = summary_document(results), results.settings
     lines = [document.subtitle, *document.leads]
-    if settings.deadline_minutes or settings.price or settings.prices:
+    if settings.deadline_minutes or settings.has_prices:
         sizes = (choice for choice in choices_of(results) if choice.decision.timed_by == "mean time")
         lines += [printable(sentences.recommendation(choice)) for choice in sizes]
     return "\n".join(lines) + "\n"

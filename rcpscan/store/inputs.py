@@ -7,6 +7,7 @@ from pydantic import model_validator
 from rcpscan.records.base import Count, FileRecord, Record
 from rcpscan.records.convergence import OwnTable
 from rcpscan.records.dataset import Origin
+from rcpscan.records.groups import Kind, ScalingOrigin
 from rcpscan.store.results import Results
 
 INPUTS = "inputs.json"
@@ -21,6 +22,8 @@ class Stated(Record):
     accelerator: str | None
     gpus: Count | None
     gpus_origin: str | None
+    kind: Kind
+    scaling_origin: ScalingOrigin | None
 
 
 class RecordedSource(Record):

@@ -124,7 +124,7 @@ def _row(standing: Standing, deadline: float | None, recommended: bool) -> Group
         init_cost=option.price
         and gpus
         and statistics.init_minutes
-        and option.price * gpus * statistics.init_minutes / 60,
+        and option.price * (option.rented_gpus or gpus) * statistics.init_minutes / 60,
         met_deadline=sum(minutes <= deadline for minutes in timing.times) if deadline and sample else None,
         fits_deadline=timing.bound <= deadline if deadline and timing.bound else None,
         recommended=recommended,

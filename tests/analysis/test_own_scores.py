@@ -105,7 +105,7 @@ def test_the_user_can_name_a_benchmark_that_the_logs_do_not(folder):
     assert row(rcpscan.summary(source, benchmark="llama2_70b_lora"), "converged") == (10,)
 
 
-@pytest.mark.xfail
 def test_only_reference_logs_are_audited(folder):
     assert rcpscan.rcp(folder(lora())).audits == []
+    assert len(rcpscan.rcp(folder(lora()), audit=True).audits) == 1
     assert len(rcpscan.rcp(folder(lora(), "rcp_logs")).audits) == 1

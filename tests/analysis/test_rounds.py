@@ -78,7 +78,7 @@ def test_an_unreadable_factor_or_an_lfs_pointer_withholds_the_score(group_of):
     }
     group, codes = group_of(pointer)
     assert group.score_minutes is None
-    assert "lfs-pointer" in codes
+    assert "unreadable-run" in codes
 
 
 def test_an_open_cpu_system(group_of):

@@ -120,7 +120,7 @@ def test_reports_of_format_version_one_hold(name, sources, folder):
     assert rcpscan.verify(STORED / name, [folder(SOURCES[each], each) for each in sources]).differences == []
 
 
-@pytest.mark.parametrize(("key", "named"), [("minutes_mean", False), ("billed_gpu_hours", True)])
+@pytest.mark.parametrize(("key", "named"), [("minutes_mean", "resumed"), ("billed_gpu_hours", "bill")])
 def test_an_old_figure_that_differs_is_named_with_the_version_that_changed_it(folder, tmp_path, key, named):
     out = shutil.copytree(STORED / "logs", tmp_path / "out")
     results, manifest = (json.loads((out / f"{name}.json").read_text()) for name in ("results", "manifest"))
@@ -130,7 +130,7 @@ def test_an_old_figure_that_differs_is_named_with_the_version_that_changed_it(fo
     (out / "manifest.json").write_text(json.dumps(manifest))
     (difference,) = rcpscan.verify(out, folder(SOURCES["sizes"], "sizes")).differences
     assert f"{key}: the report has 1.5" in difference
-    assert ("rcpscan 0.2.0 changed this figure" in difference) == named
+    assert named in difference.partition("rcpscan 0.2.0 changed this figure where")[2]
 
 
 def forge(out, **claims):

@@ -74,3 +74,9 @@ def test_a_new_list_replaces_the_old_in_either_form(listing, tmp_path):
         saved.write_text(rcpscan.summary("demo", prices=old).to_json())
         summary = rcpscan.summary(saved, prices=new)
         assert (prices(summary), len(summary.results.settings.all_offers)) == ([price] * 3, 1)
+
+
+def test_a_run_smaller_than_an_instance_pays_for_all_of_it(listing):
+    summary = rcpscan.summary("demo", prices=listing("gpu,price (per 8 GPUs)\nSynthetic,55"))
+    small = summary.groups.filter(gpus=4).row(0, named=True)
+    assert (small["price"], small["cost_mean"]) == (6.875, pytest.approx(55 * small["minutes"] / 60))

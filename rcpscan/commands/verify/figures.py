@@ -22,14 +22,19 @@ from rcpscan.text import counted
 _FIGURES = {"groups", "series", "decisions", "runs"}
 
 
-def figure_differences(before: Mapping[str, Any], now: Mapping[str, Any], generator: str) -> list[str]:
+def figure_differences(
+    before: Mapping[str, Any], now: Mapping[str, Any], generator: str, what: str
+) -> Verification:
     """Of another version's report, only the figures count, and a correction since is named."""
-    lines = []
+    lines, marks = [], set()
     for figure, was, found in differences(before, now, exact=generator == GENERATOR):
         fix = correction_since(generator, figure)
-        cause = f"; rcpscan {fix.version} changed this figure: {fix.change}" if fix else ""
-        lines.append(f"{figure}: the report has {was}, the logs give {found}{cause}")
-    return lines
+        if fix and fix.is_mark:
+            marks.add(f"the mark {fix.figures}, which rcpscan {fix.version} changed: {fix.where}")
+        else:
+            cause = f"; rcpscan {fix.version} changed this figure where {fix.where}" if fix else ""
+            lines.append(f"{figure}: the report has {was}, the logs give {found}{cause}")
+    return Verification(lines, [what], sorted(marks))
 
 
 def warnings_of(findings: Iterable[Finding], generator: str) -> list[dict[str, Any]]:
@@ -59,7 +64,7 @@ def results_against(
     if stored and saved.generator != GENERATOR:
         before |= {key: stored[key] for key in _FIGURES if key in stored}
     what = f"the figures of {counted(len(saved.groups), 'group')} and {counted(len(saved.runs), 'run')}"
-    return logs.found.plus(Verification(figure_differences(before, now, saved.generator), [what], []))
+    return logs.found.plus(figure_differences(before, now, saved.generator, what))
 
 
 def logs_of(saved: Results, case: Case, *, required: bool = True) -> Reread:

@@ -159,14 +159,14 @@ def _check_against(saved: CheckResults, again: CheckResults, case: Case, stated:
         return dumped | {"findings": warnings_of(results.findings, case.generator)}
 
     what = f"the verdict and the figures of {counted(len(saved.groups), 'group')}"
-    return Verification(figure_differences(claims(saved), claims(again), case.generator), [what], [])
+    return figure_differences(claims(saved), claims(again), case.generator, what)
 
 
 def _recs(case: Case) -> Opened:
     from rcpscan.recs.model import RecsResults
     from rcpscan.recs.report import recs_document
 
-    saved = read_record(case, "recs.json", RecsResults, ("recs_version", 1))
+    saved = read_record(case, "recs.json", RecsResults, ("recs_version", 2))
     return Opened(
         {"recs.json": dump(saved)},
         lambda: recs_document(saved, detailed=True),

@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rcpscan.analysis.score import scaled
 from rcpscan.commands.load import combined, in_round, measured
 from rcpscan.commands.verify.case import Case, Verification, not_checked
 from rcpscan.errors import InputError, RcpscanError
 from rcpscan.logs.files import Reading
+from rcpscan.logs.rounds import BY_PATH
 from rcpscan.logs.sources import measurements_of, read_source
 from rcpscan.records.base import FileRecord
 from rcpscan.records.dataset import Dataset, Measurements
 from rcpscan.records.groups import Group
 from rcpscan.sources.places import find_logs
 from rcpscan.sources.resolver import Source
-from rcpscan.store.inputs import RecordedSource
+from rcpscan.store.inputs import RecordedSource, Stated
 from rcpscan.text import counted
 
 
@@ -67,20 +69,32 @@ def reread_if_at_hand(
 
 
 def _as_stated(part: Measurements, recorded: RecordedSource) -> Measurements:
-    def adopted(group: Group) -> Group:
-        if not (claim := recorded.groups.get(group.id)):
-            return group
-        group = in_round(group, claim.round, claim.round_origin)
-        if group.kind == "submission":
-            return group
-        counts = {"gpus": claim.gpus, "gpus_origin": claim.gpus_origin}
-        changes = counts if group.system.gpus_origin != claim.gpus_origin else {}
-        return replace(group, system=group.system.but(accelerator=claim.accelerator, **changes))
-
     # Of an origin, logs can confirm only the claim to be a built-in study.
     stated = recorded.origin
     origin = part.origin.but(id=stated.id, synthetic=stated.synthetic) if stated.study else stated
-    return measured(part._replace(origin=origin, groups=tuple(map(adopted, part.groups))), stated.scope)
+    return measured(
+        part._replace(
+            origin=origin,
+            groups=tuple(_adopted(group, recorded.groups.get(group.id)) for group in part.groups),
+        ),
+        stated.scope,
+    )
+
+
+def _adopted(group: Group, claim: Stated | None) -> Group:
+    if claim is None:
+        return group
+    group = in_round(group, claim.round, claim.round_origin)
+    if group.kind == "submission":
+        # Whether a result without a scaling.json is a published one may have been told by its path.
+        origin = claim.scaling_origin or ("published without one" if claim.round_origin == BY_PATH else None)
+        if origin and "scaling.json" not in (origin, group.score.scaling_origin):
+            return replace(group, score=scaled(group.score.but(scaling_origin=origin), 1.0))
+        return group
+    system = group.system.but(accelerator=claim.accelerator)
+    if not system.gpus_fixed:
+        system = system.but(gpus=claim.gpus, gpus_origin=claim.gpus_origin)
+    return replace(group, system=system, kind="reference" if claim.kind == "reference" else "logs")
 
 
 def _under_recorded_names(readings: Sequence[Reading], files: Sequence[FileRecord]) -> list[Reading]:

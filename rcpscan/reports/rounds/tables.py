@@ -4,6 +4,7 @@ from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Row, Table
 from rcpscan.reports.choice import Choice
 from rcpscan.reports.notices import benchmark_title
+from rcpscan.reports.prices import unpriced_note
 from rcpscan.reports.scaling.tables import cost_cells
 from rcpscan.store.results import GroupRow
 
@@ -47,7 +48,8 @@ def choices_table(choices: list[Choice]) -> Table:
                 rows.append(row)
     deadline = choices[0].settings.deadline_minutes
     within = f"; the choice is the cheapest that fits {n.duration(deadline)}" if deadline else ""
-    return Table("Decision", f"The leading result of each benchmark{within} (unverified).", rows)
+    caption = f"The leading result of each benchmark{within} (unverified)."
+    return Table("Decision", " ".join(filter(None, [caption, unpriced_note(*choices)])), rows)
 
 
 def _system(group: GroupRow) -> str:

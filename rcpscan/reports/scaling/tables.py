@@ -6,7 +6,7 @@ from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Cell, Priced, Row, Table, notes
 from rcpscan.records.groups import Spread
 from rcpscan.reports.choice import Choice
-from rcpscan.reports.prices import price_name
+from rcpscan.reports.prices import price_name, unpriced_note
 from rcpscan.reports.scaling.sentences import span_words
 from rcpscan.store.results import GroupRow, Results
 
@@ -165,7 +165,8 @@ def bands_table(choice: Choice) -> Table:
                 "Cheapest that fits": choice.label(band.group),
             }
         )
-    return Table("Deadlines", "The choice for any deadline, by P90 time (unverified).", rows)
+    caption = "The choice for any deadline, by P90 time (unverified)."
+    return Table("Deadlines", " ".join(filter(None, [caption, unpriced_note(choice)])), rows)
 
 
 def scenarios_table(choice: Choice) -> Table:
