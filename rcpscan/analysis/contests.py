@@ -17,6 +17,8 @@ from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.settings import Settings
 from rcpscan.records.timing import TimedBy
+from rcpscan.rules.publications import CATALOGUED, EVERY_ROUND, later_rounds
+from rcpscan.text import listed
 
 
 def analyse(dataset: Dataset, settings: Settings) -> Analysis:
@@ -50,7 +52,8 @@ def analyse(dataset: Dataset, settings: Settings) -> Analysis:
         *count_findings(dataset),
         *price_findings(dataset.groups, settings),
         *_withheld(dataset.groups),
-        *(shared_runs(dataset.groups, lambda group: group.source) if len(dataset.sources) > 1 else []),
+        *(shared_runs(dataset.groups, _side) if len(set(map(_side, dataset.groups))) > 1 else []),
+        *_later_rounds(dataset),
     ]
     return Analysis(
         dataset, settings, standings, series, decisions, [each.but(stage="asked") for each in findings]
@@ -71,6 +74,23 @@ def _contests(groups: Sequence[Group]) -> list[tuple[TimedBy, list[Group]]]:
         (timed_by, members if timed_by == "score" else sorted(members, key=_by_size))
         for (_, timed_by), members in sorted(rivals.items())
     ]
+
+
+def _side(group: Group) -> str:
+    """Rounds carry results over from each other, which is no news."""
+    return "" if group.published and group.kind == "submission" else group.source
+
+
+def _later_rounds(dataset: Dataset) -> Iterator[Finding]:
+    rounds = {f"v{group.rules.round}" for group in dataset.groups if group.published}
+    absent = [name for name in later_rounds() if name not in rounds]
+    if absent and sum(source.origin.catalogued for source in dataset.sources) == len(CATALOGUED):
+        message = (
+            f"Newer results exist and are not built in: {listed(absent)}. Name them as sources to download "
+            "them: "
+            f"`{EVERY_ROUND} {absent[-1]}`."
+        )
+        yield Finding(code="later-rounds", message=message)
 
 
 def _by_size(group: Group) -> tuple[str, int, int]:

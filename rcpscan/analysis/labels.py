@@ -19,7 +19,7 @@ def labels_of(rivals: Sequence[Group], lineups: Sequence[Sequence[Group]]) -> di
     beside = {group.id: lineup for lineup in lineups for group in lineup}
     labels = {
         group.id: f"{group.system.org} {group.system.system}"
-        if group.kind == "submission"
+        if group.system.system
         else _size(group, beside.get(group.id, [group]), name_hardware)
         for group in rivals
     }

@@ -94,7 +94,12 @@ def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) ->
     values, is_open = converged_at(group), [run.status is None and not run.converged for run in group.runs]
     # A submission is complete as it stands, and its one unfinished run is dropped as the slowest.
     if not any(is_open) or (group.kind == "submission" and values.count(None) <= rules.runs_dropped):
-        return run_test(values, group.setup.batch_size, points, rules, table, reading)
+        outcome = run_test(values, group.setup.batch_size, points, rules, table, reading)
+        if outcome.rcp_verdict == "fail" and any(trained := [run.train_samples for run in group.runs]):
+            other = run_test(trained, group.setup.batch_size, points, rules, table, reading)
+            if other.rcp and other.rcp_verdict == "pass":
+                return other.but(rcp=other.rcp.but(reason=f"{other.rcp.reason}, by train_samples"))
+        return outcome
     ended = [value for value, is_going in zip(values, is_open, strict=True) if not is_going]
     so_far = run_test(ended, group.setup.batch_size, points, rules, table, reading).rcp or table
     reason = (
@@ -108,7 +113,7 @@ def _missing_key(group: Group) -> str | None:
     ended = [
         (run, value)
         for run, value in zip(group.runs, converged_at(group), strict=True)
-        if run.status == "success" or run.converged
+        if run.status == "success" or (run.converged and group.kind != "submission")
     ]
     if not any(run.batch_size for run in group.runs):
         return "the logs have no global_batch_size"
@@ -125,7 +130,12 @@ def _qualifications(
     verdict, test = outcome.rcp_verdict, outcome.rcp or RcpTest(reason="")
     if verdict in ("fail", "missing"):
         too_fast = "the runs converge faster than the reference allows; " if (test.margin or 0) < 0 else ""
-        yield "rcp-verdict", f"RCP {verdict}: {too_fast}{test.reason}."
+        today = (
+            f" by today's checker ({tables_version()}), though the result was published"
+            if group.published and not own
+            else ""
+        )
+        yield "rcp-verdict", f"RCP {verdict}{today}: {too_fast}{test.reason}."
     if verdict == "untested":
         return
     written = Reading(trimmed_deviation=True, convex_hull=True, slack=rules.round == "5.0")

@@ -28,6 +28,13 @@ def fetch(named: Named, resolver: Resolver, lock_file: Path | None = None) -> Fe
     if import_from and not import_from.exists():
         raise InputError(f"--from {import_from}: no such file or folder. Name a copy of the logs.")
     source = resolver.resolve(named)
+    if source.catalogued and not import_from:
+        if len(source.catalogued) > 1:
+            raise InputError(
+                f"{named}: is built in, and needs no download. For a round's logs, name the round."
+            )
+        own = source.catalogued[0]
+        source = resolver.resolve(f"https://github.com/{own.repository}/tree/{own.commit}")
     if source.saved or (import_from and not source.lock):
         raise InputError(
             f"{named}: has no lock to fetch by. Name a study, a lock, a GitHub URL or, alone, a folder."

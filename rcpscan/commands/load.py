@@ -18,13 +18,13 @@ from rcpscan.records.convergence import OwnTable
 from rcpscan.records.dataset import Dataset, Measurements
 from rcpscan.records.groups import Group
 from rcpscan.records.settings import Scope, Settings
-from rcpscan.rules.benchmarks import possible_rounds
+from rcpscan.rules.benchmarks import models_named, possible_rounds
+from rcpscan.rules.publications import Publication
 from rcpscan.settings.options import parse_options
 from rcpscan.settings.precedence import layered, shared
 from rcpscan.sources.places import Place
 from rcpscan.sources.resolver import Resolver, Source, several
 from rcpscan.store.projection import restore
-from rcpscan.store.results import Results
 from rcpscan.text import listed
 
 Sources = Named | Sequence[Named]
@@ -50,7 +50,16 @@ def load(named: Sources, asked: Settings, resolver: Resolver, inherited: Setting
         given |= layered(Settings(), *studies, own).gpus
         if source.saved:
             recorded.append(layered(source.saved.settings, *studies))
-            parts += _revised(source.saved, layered(Settings(), *studies, own).scope)
+            parts += _revised(restore(source.saved), layered(Settings(), *studies, own).scope)
+        elif source.catalogued:
+            recorded.append(layered(inherited or Settings(), *studies))
+            scope = layered(Settings(**vars(recorded[-1].scope)), own).scope
+            wanted = [
+                each
+                for each in source.catalogued
+                if each.name not in {part.origin.name for part in parts if part.origin.catalogued}
+            ]
+            parts += _revised(from_catalogue(wanted, scope), scope)
         else:
             recorded.append(layered(inherited or Settings(), *studies))
             scope = layered(Settings(**vars(recorded[-1].scope)), own).scope
@@ -121,9 +130,16 @@ def combined(parts: Sequence[Measurements]) -> Dataset:
     return dataset
 
 
-def _revised(saved: Results, asked: Scope) -> list[Measurements]:
+def from_catalogue(publications: Sequence[Publication], scope: Scope) -> list[Measurements]:
+    from rcpscan.catalogue.tables import load_rounds
+
+    models = {model for name in scope.filters.get("benchmark", []) for model in models_named(name)}
+    return load_rounds(publications, models) if publications else []
+
+
+def _revised(saved: Sequence[Measurements], asked: Scope) -> list[Measurements]:
     parts = []
-    for part in restore(saved):
+    for part in saved:
         before = part.origin.scope
         scope = layered(Settings(**vars(before)), Settings(**vars(asked))).scope
         groups = tuple(with_count(group, asked.gpus) for group in part.groups)
@@ -134,8 +150,11 @@ def _revised(saved: Results, asked: Scope) -> list[Measurements]:
                     "logs. "
                     "Name the logs as the source, or leave out --target."
                 )
-        if scope.round != before.round:
-            groups = with_verdicts([in_round(group, *stated_round(scope.round, "")) for group in groups])
+        if scope.round != before.round and not all(group.published for group in groups):
+            moved = [
+                each if each.published else in_round(each, *stated_round(scope.round, "")) for each in groups
+            ]
+            groups = with_verdicts(moved)
         parts.append(part._replace(origin=part.origin.but(scope=scope), groups=groups))
     return parts
 

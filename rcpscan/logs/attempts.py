@@ -12,6 +12,7 @@ from rcpscan.errors import InputError
 from rcpscan.logs.events import Damaged, Entry, Event, Metadata, Unmarked
 from rcpscan.logs.settings import certainty, setting_of
 from rcpscan.records.base import Finding, Number, Scalar
+from rcpscan.rules.benchmarks import rules_for
 
 _LISTED_DAMAGE = 20
 RANK_ECHO_MS = 60_000
@@ -31,6 +32,7 @@ _FACTS: dict[str, TypeAdapter[Any]] = {
         Annotated[int | Annotated[str, Field(max_length=100)], Field(union_mode="left_to_right")]
     ),
 }
+_BOX_AND_MASK = [target.metric for target in rules_for("maskrcnn").targets]
 _TIMELINE = frozenset({"block_start", "block_stop", "eval_start"})
 
 
@@ -69,7 +71,8 @@ class Attempt:
     damaged: bool = False
     namespace: str = ""
     train_samples: Number | None = None
-    """Where this is logged after an evaluation, it is the progress."""
+    samples_are_final: bool = False
+    """Logged after an evaluation, train_samples is the progress; before, it may be a plan or the data set."""
 
     @property
     def status(self) -> str | None:
@@ -104,6 +107,7 @@ class _Reader:
         # Settings logged after run_start belong to this attempt if training goes on, and to the
         # next if another run_start comes first.
         self.pending = Header()
+        self.result_key = "eval_accuracy"
         self.echo_ms: Number | None = None
         self.echoed: set[object] = set()
 
@@ -111,9 +115,8 @@ class _Reader:
         key, time_ms = event["key"], event.get("time_ms")
         if key in _TIMELINE:
             self._record(Moment(key, line, time_ms, event.get("metadata", {})))
-        elif key == "eval_accuracy":
-            if (value := self._value(_QUALITY, line, event)) is not None:
-                self._record(Moment(key, line, time_ms, event.get("metadata", {}), value))
+        elif key == self.result_key:
+            self._evaluation(line, event)
         elif key == "init_start":
             self._init_start(time_ms)
             self.current.namespace = self.current.namespace or str(event.get("namespace", ""))
@@ -127,6 +130,19 @@ class _Reader:
         else:
             self._describe(key, line, event)
 
+    def _evaluation(self, line: int, event: Event) -> None:
+        """Whatever its key, it is an eval_accuracy from here on, and one for each metric that it holds."""
+        time_ms, metadata, value = event.get("time_ms"), event.get("metadata", {}), event.get("value")
+        if isinstance(value, dict) and all(name in value for name in _BOX_AND_MASK):
+            parts: list[tuple[Any, Any]] = [
+                ({**metadata, "metric": name}, {**event, "value": value[name]}) for name in _BOX_AND_MASK
+            ]
+        else:
+            parts = [(metadata, event)]
+        for own, part in parts:
+            if (quality := self._value(_QUALITY, line, part)) is not None:
+                self._record(Moment("eval_accuracy", line, time_ms, own, quality))
+
     def _describe(self, key: str, line: int, event: Event) -> None:
         value, pending = event.get("value"), self.pending
         if value is None:
@@ -138,9 +154,14 @@ class _Reader:
                 and (fact := self._value(_FACTS[key], line, event)) is not None
             ):
                 pending.facts[key] = fact
+                if key == "submission_benchmark":
+                    self.result_key = rules_for(fact).result_key
         elif key == "train_samples":
-            if self.current.timeline and isinstance(value, int | float) and 0 < value < 1e18:
-                self.current.train_samples = value
+            if isinstance(value, int | float) and 0 < value < 1e18:
+                self.current.train_samples, self.current.samples_are_final = (
+                    value,
+                    bool(self.current.timeline),
+                )
         elif (sureness := certainty(key)) and (self.current.start is None or sureness == "certain"):
             setting = setting_of(key, value)
             if setting is not None and len(pending.hyperparameters) < _MOST_HYPERPARAMETERS:
@@ -150,7 +171,7 @@ class _Reader:
         if damage.key == "run_start":
             self._run_start(Moment("run_start", line, None, {}))
         self.current.damaged = True
-        if damage.key in (None, "eval_accuracy"):
+        if damage.key in (None, self.result_key):
             self.current.doubts.append(Doubt(line, None))
         self._report("damaged-event", line, f"Damaged {damage.key or 'MLLOG'} event ({damage.problem}).")
 
@@ -179,7 +200,7 @@ class _Reader:
             return adapter.validate_python([] if isinstance(value, bool) else value)
         except ValidationError as error:
             problem = f"its value: {error.errors()[0]['msg']}"
-        if key in ("eval_accuracy", "global_batch_size"):
+        if key in (self.result_key, "global_batch_size"):
             self.take_damaged(line, Damaged(key, problem))
         else:
             self._report("unusable-value", line, f"The {key} event is not used ({problem}).")

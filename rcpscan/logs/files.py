@@ -4,6 +4,7 @@ import hashlib
 from typing import IO, NamedTuple
 
 from rcpscan import limits
+from rcpscan.catalogue.index import first_published
 from rcpscan.errors import hash_mismatch
 from rcpscan.logs.attempts import Attempt, read_attempts
 from rcpscan.logs.events import scan
@@ -102,16 +103,23 @@ def read_stream(stream: IO[bytes], path: str, scope: Scope, address: str = "") -
         path, *content.finish(), problem=content.problem and f"it is damaged ({content.problem})"
     )
     if not attempts:
-        problem = (
-            LFS_POINTER if content.head.startswith(_LFS_START) else findings and "all its events are damaged"
+        return _holding_no_run(
+            reading._replace(problem=_problem_of(content.head, findings) or reading.problem)
         )
-        return _holding_no_run(reading._replace(problem=problem or reading.problem))
     runs = runs_of(attempts, path, reading.sha256, scope, address)
     if reading.problem:
         return reading._replace(runs=(*runs[:-1], _unreadable(runs[-1], reading.problem)))
     is_piece = layout.rotation_of(path)[1] or not (attempts[0].header.init_start_ms and attempts[-1].timeline)
     is_piece = is_piece or not (attempts[-1].stop or runs[-1].run.converged)
     return reading._replace(runs=runs, findings=tuple(findings), pieces=tuple(attempts) if is_piece else ())
+
+
+def _problem_of(head: bytes, damage: list[Finding]) -> str | None:
+    if head.startswith(_LFS_START):
+        return LFS_POINTER
+    if b":::MLL " in head or b":::MLPv0.5" in head:
+        return "it is in the :::MLL format of v0.6 and before, which rcpscan does not read"
+    return "all its events are damaged" if damage else None
 
 
 def _holding_no_run(reading: Reading) -> Reading:
@@ -128,6 +136,8 @@ def runs_of(
     attempts: list[Attempt], path: str, sha256: str, scope: Scope, address: str
 ) -> tuple[Logged, ...]:
     runs, charted = [], layout.role_of(path) != "result"
+    if not scope.round and (publication := first_published(sha256)):
+        address = f"{publication.repository}/{address}"
     for number, attempt in enumerate(attempts, 1):
         official, note, doubt = identify(attempt, path, scope, address)
         judged = official.judged_at(scope.target, scope.direction)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median, median_low
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from rcpscan.logs.crossing import FAR_PAST
 from rcpscan.logs.phases import is_stall
@@ -15,16 +15,20 @@ from rcpscan.records.base import Finding, Number, Scalar
 from rcpscan.records.groups import Group, Kind, Setup, Spread, Statistics, System
 from rcpscan.records.runs import Phases, Run
 from rcpscan.records.settings import Scope
-from rcpscan.rules.benchmarks import Rules
+from rcpscan.rules.benchmarks import ROUNDS, Rules
 from rcpscan.stats.intervals import Sample
 from rcpscan.text import counted, listed
 
 T = TypeVar("T")
+Copies = Literal["none", "differing", "all"]
+"""Which further files of one run count in the score. The official summarizer counts all."""
 
 
-def distinct_runs(members: Sequence[Logged], *, count_files: bool) -> list[Logged]:
+def distinct_runs(members: Sequence[Logged], copies: Copies = "none") -> list[Logged]:
     """Each run once, and with no time where its group shows that it resumed."""
-    runs = _without_duplicates(members, count_files)
+    runs = _without_duplicates(members, copies)
+    if copies != "none":
+        return runs  # Some published runs log their evaluations late and out of order.
     ahead = ahead_of_peers([each.trail if _is_on_the_clock(each) else b"" for each in runs])
     return [
         each.resumed() if is_ahead or _resumes(each, runs) else each
@@ -47,7 +51,7 @@ def _resumes(later: Logged, runs: Sequence[Logged]) -> bool:
     )
 
 
-def _without_duplicates(members: Sequence[Logged], count_files: bool) -> list[Logged]:
+def _without_duplicates(members: Sequence[Logged], copies: Copies) -> list[Logged]:
     """Of the copies of a run, whole or cut short, the longest is kept."""
     alike: dict[object, list[int]] = defaultdict(list)
     kept: dict[int, Logged] = {}
@@ -63,7 +67,9 @@ def _without_duplicates(members: Sequence[Logged], count_files: bool) -> list[Lo
             others.append(index)
             kept[index] = member
         else:
-            kept[place] = _with_copy(kept[place], run, count_files and run.sha256 not in seen)
+            kept[place] = _with_copy(
+                kept[place], run, copies == "all" or (copies == "differing" and run.sha256 not in seen)
+            )
         seen.add(run.sha256)
     return [kept[index] for index in sorted(kept)]
 
@@ -95,6 +101,12 @@ def group_of(
     findings = [finding for member in members for finding in member.findings]
     findings += [*_disagreements(runs, hyperparameters, units), *_stalled_startups(runs)]
     findings += [*_unlogged(runs, rules), *_several_attempts(runs), *_overruns(runs, kind)]
+    if rules.targets and (rules.round or "") > (newest := ROUNDS[rules.suite][-1]):
+        message = (
+            f"v{rules.round} is newer than rcpscan's rules: it is timed and scored by those of v{newest}, "
+            "with no RCP test."
+        )
+        findings.append(Finding(code="newer-round", message=message))
     if setup.target is None and rules.name != UNNAMED_BENCHMARK:
         message = (
             f"Unknown benchmark {rules.name}: say which it is with --benchmark {rules.name}=NAME, or give "

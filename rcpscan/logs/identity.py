@@ -68,7 +68,9 @@ def _ends_as(attempt: Attempt, own: Rules) -> list[str]:
     kindred = (
         row
         for row in all_rules()
-        if row.targets[0].metric == own.targets[0].metric and row.round in own.rounds
+        if row.targets[0].metric == own.targets[0].metric
+        and row.model != own.model
+        and row.round in own.rounds
     )
     return sorted(
         {row.name for row in kindred if crossings.first_crossing(evaluations, row) is evaluations[-1]}

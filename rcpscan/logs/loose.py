@@ -9,6 +9,7 @@ from rcpscan.errors import InputError
 from rcpscan.logs.files import Reading
 from rcpscan.logs.groups import distinct_runs, group_of
 from rcpscan.logs.pools import pools_of, variants_of
+from rcpscan.logs.published import as_published, published_results
 from rcpscan.logs.ranks import RANK_OR_HOST, without_ranks
 from rcpscan.logs.rounds import choose_round, without_systems
 from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
@@ -30,23 +31,29 @@ def loose_groups(readings: Mapping[str, Reading], source: Source, scope: Scope) 
     scaled = {
         posixpath.dirname(path): each for path, each in readings.items() if layout.role_of(path) == "scaling"
     }
-    pools = pools_of([*members, *_lost_runs(readings)], scope.gpus, scaled)
+    results = published_results(members, source.address)
+    entered = {
+        path: f"{result.system.org} {result.system.system}, v{result.rules.round}"
+        for path, result in results.items()
+    }
+    pools = pools_of([*members, *_lost_runs(readings)], scope.gpus, scaled, entered)
     for pool, variant in zip(pools, variants_of(pools), strict=True):
         folder = posixpath.commonpath([posixpath.dirname(each.run.path) for each in pool.members])
         address = f"{source.address}/{folder}"
-        runs = distinct_runs(pool.members, count_files=False)
+        runs = distinct_runs(pool.members)
         first = max(runs, key=lambda each: (each.run.benchmark != UNNAMED_BENCHMARK, each.run.converged))
         round_of = choose_round(scope.round, without_systems(address, [first.run.platform]), [first.rules])
         group = group_of("", _kind(runs, address), runs, first.rules, round_of, scope)
         parts = (group.rules.name, group.setup.platform or "-", str(group.setup.batch_size or "-"), variant)
         group = replace(group, id="/".join(filter(None, parts)), setup=group.setup.but(variant=variant))
         group = _with_stated_facts(_with_logged_count(group), source.studies)
-        is_finished = any(run.status for run in group.runs)
-        yield (
-            scored(group, *scaling_in(scaled.get(posixpath.dirname(first.run.path))))
-            if is_finished
-            else group
-        )
+        if result := results.get(first.run.path):
+            factor = result.score.scaling_factor, result.score.scaling_origin or "scaling.json"
+            yield scored(as_published(group, result), *factor)
+        elif any(run.status for run in group.runs):
+            yield scored(group, *scaling_in(scaled.get(posixpath.dirname(first.run.path))))
+        else:
+            yield group
 
 
 def _lost_runs(readings: Mapping[str, Reading]) -> Iterator[Logged]:

@@ -27,11 +27,20 @@ class Pool(NamedTuple):
         return tuple(self.facts.get(name) for name in _IN_THE_ID)
 
 
-def pools_of(members: Sequence[Logged], counts: Mapping[str, int], scaled: Collection[str]) -> list[Pool]:
-    """`counts` are the user's GPU counts, and `scaled` the folders that have a scaling.json."""
+def pools_of(
+    members: Sequence[Logged],
+    counts: Mapping[str, int],
+    scaled: Collection[str],
+    published: Mapping[str, str],
+) -> list[Pool]:
+    """`scaled` are the folders that have a scaling.json, and `published` each published log's result."""
     noise = _identifiers(members)
     alike: dict[tuple[tuple[str, Scalar], ...], list[Logged]] = defaultdict(list)
+    results: dict[tuple[str, str], list[Logged]] = defaultdict(list)
     for member in members:
+        if result := published.get(member.run.path):
+            results[member.rules.model, result].append(member)
+            continue
         alike[tuple(sorted(_facts(member, noise, counts, scaled).items()))].append(member)
     pools: list[Pool] = []
     by_benchmark: dict[Scalar | None, list[Pool]] = defaultdict(list)
@@ -56,6 +65,11 @@ def pools_of(members: Sequence[Logged], counts: Mapping[str, int], scaled: Colle
     pools = [Pool(part, pool.facts) for pool in pools for part in by_speed(pool.members)]
     for failed in failures:
         _place_failures(failed, pools)
+    for (_, result), own in results.items():
+        facts = _facts(own[0], noise, {}, ())
+        pools.append(
+            Pool(own, {name: facts[name] for name in _IN_THE_ID if name in facts} | {"publication": result})
+        )
     return [
         Pool(sorted(members, key=lambda each: (each.run.path, each.run.attempt)), facts)
         for members, facts in pools
@@ -132,7 +146,7 @@ def variants_of(pools: Sequence[Pool]) -> list[str | None]:
     for own in beside.values():
         names = sorted({name for pool in own for name in pool.facts} - {*_IN_THE_ID, *_OF_THE_FOLDER})
         texts: list[list[str]] = [[] for _ in own]
-        for name in sorted(names, key=lambda name: certainty(name) != "certain"):
+        for name in sorted(names, key=lambda name: (name != "publication", certainty(name) != "certain")):
             longer = [[*text, _told(name, pool)] for text, pool in zip(texts, own, strict=True)]
             texts = longer if len(set(map(tuple, longer))) > len(set(map(tuple, texts))) else texts
         for pool, text in zip(own, texts, strict=True):

@@ -4,7 +4,7 @@ import hashlib
 import math
 from array import array
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -134,7 +134,7 @@ def _with_possible_progress(
     if last is None or not crossings.is_impossible(last, key, unit, batch_size):
         return evaluations, None
     unknown = [each._replace(progress=None) for each in evaluations]
-    if attempt.train_samples and unit == "samples":
+    if attempt.samples_are_final and unit == "samples":
         return [*unknown[:-1], unknown[-1]._replace(progress=attempt.train_samples)], None
     return (
         unknown,
@@ -196,8 +196,13 @@ def _timed(logged: Logged, attempt: Attempt, reached: list[Evaluation], key: str
             return logged
         return logged.untimed("run_start or the crossing has no timestamp, or an impossible one")
 
-    results = [index for index, moment in enumerate(attempt.timeline) if moment.key == "eval_accuracy"]
-    moments = attempt.timeline[: results[len(reached) - 1] + 1]
+    moments = list(takewhile(lambda moment: moment.line <= crossing.line, attempt.timeline))
+    if len(rules.targets) > 1:
+        moments = [each for each in moments if each.metadata.get("metric") != rules.targets[1].metric]
+    else:
+        # A log without line ends has all its events on one line.
+        results = [index for index, moment in enumerate(moments) if moment.key == "eval_accuracy"]
+        moments = moments[: results[len(reached) - 1] + 1]
     first_block_ms = next((moment.time_ms for moment in moments if moment.key == "block_start"), None)
     for line, lost in phases.find_stalls(reached, first_block_ms):
         message = (
@@ -238,12 +243,15 @@ def _stop_figures(attempt: Attempt, rules: Rules, evaluations: list[Evaluation])
             "its initialisation ran over the limit",
         ),
     )
-    last = crossing
+    last, trained = crossing, attempt.train_samples
     if stop and not rules.evaluated_offline:
         last = next((each for each in reversed(evaluations) if each.line <= stop.line), crossing)
     progress = last.progress if last and status == "success" else None
     return {
         "status": status,
+        "train_samples": trained
+        if rules.rcp_by_train_samples and trained and trained < 2 * (progress or 0)
+        else None,
         "minutes_to_stop": minutes,
         "slowest_because": next((reason for applies, reason in reasons if applies), None),
         "progress_at_stop": None if progress is None else round(progress, 3),

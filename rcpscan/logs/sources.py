@@ -87,6 +87,7 @@ def measurements_of(source: Source, readings: Sequence[Reading], scope: Scope) -
     if not groups:
         advice = "A log is text with :::MLLOG lines; name a log, or a folder or archive that holds some."
         advice = next((f"Of {each.path}, {each.problem}." for each in readings if each.problem), advice)
+        advice = next((each.message for each in source.findings if each.code == "throughput"), advice)
         where = source.inputs[0] if source.inputs else source.origin.name
         raise InputError(f"{where}: no MLPerf training logs found. {advice}")
 

@@ -11,8 +11,6 @@ from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.sources.archives import damage_of
 
-_HEAD_BYTES = 64
-
 
 class _Stored(io.RawIOBase):
     def __init__(self, stream: IO[bytes]) -> None:
@@ -52,7 +50,7 @@ class Content:
         data = b"".join(blocks)
         self._watch_expansion(len(data))
         if not self.head:
-            self.head = data[:_HEAD_BYTES]
+            self.head = data
             # Windows PowerShell redirects a program's output as UTF-16.
             if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                 self._decoder = codecs.getincrementaldecoder("utf-16")("replace")

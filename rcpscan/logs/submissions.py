@@ -7,10 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rcpscan.analysis.score import scored
+from rcpscan.catalogue.index import first_published
 from rcpscan.logs.files import LFS_POINTER, Reading
 from rcpscan.logs.groups import distinct_runs, group_of
+from rcpscan.logs.published import BY_HASH, as_published, published_results
 from rcpscan.logs.ranks import without_ranks
-from rcpscan.logs.rounds import Round, choose_round, names_round, without_systems
+from rcpscan.logs.rounds import Round, choose_round, names_round, stated_round, without_systems
 from rcpscan.logs.runs import Logged
 from rcpscan.logs.systems import scaling_in, system_in
 from rcpscan.records.base import Finding
@@ -32,6 +34,11 @@ def submissions(
     for root, entered in by_root.items():
         named = without_systems(f"{address}/{root}", [cell.system for cell, _ in entered], is_root=True)
         round_of = choose_round(scope.round, named, (rules for _, rules in entered))
+        if not stated_round(scope.round, named).name:
+            # A round carries some results over from earlier ones.
+            known = [first_published(readings[path].sha256) for cell, _ in entered for path in cell.results]
+            if rounds := [each.round for each in known if each]:
+                round_of = Round(max(rounds), BY_HASH) if not names_round(named) else round_of
         # A submission in the making is one submitter's, and the checker has yet to write its factors.
         orgs, is_scaled = (
             {cell.org_folder for cell, _ in entered},
@@ -39,13 +46,21 @@ def submissions(
         )
         is_published = names_round(named) or len(orgs) > 1 or is_scaled
         for cell, rules in entered:
-            group = _submission(cell, rules, readings, round_of, scope)
+            known = [first_published(readings[path].sha256) for path in cell.results if readings[path].runs]
+            is_official = any(known) or stated_round(None, named).name is not None
+            group = _submission(cell, rules, readings, round_of, scope, is_official)
+            if any(known) and not cell.system_file:
+                logs = [logged for path in cell.results for logged in readings[path].runs]
+                group = as_published(group, next(iter(published_results(logs, named).values())))
             if any(readings[path].problem == LFS_POINTER for path in cell.results):
                 finding = Finding(code="no-score", message="No score: some logs are LFS pointers.")
                 yield replace(group, findings=(*group.findings, finding))
             else:
                 yield scored(
-                    group, *scaling_in(readings.get(cell.scaling_file or ""), is_published=is_published)
+                    group,
+                    *scaling_in(
+                        readings.get(cell.scaling_file or ""), is_published=is_published or is_official
+                    ),
                 )
 
 
@@ -57,7 +72,12 @@ def _rules_of(cell: Cell, readings: Mapping[str, Reading]) -> Rules | None:
 
 
 def _submission(
-    cell: Cell, rules: Rules, readings: Mapping[str, Reading], round_of: Round, scope: Scope
+    cell: Cell,
+    rules: Rules,
+    readings: Mapping[str, Reading],
+    round_of: Round,
+    scope: Scope,
+    is_official: bool,
 ) -> Group:
     logs = [readings[path] for path in cell.results]
     members = without_ranks([logged for log in logs for logged in _entered(log, rules)])
@@ -67,9 +87,14 @@ def _submission(
         run = run.but(slowest_because="its log holds several attempts") if run.path in restarted else run
         members[index] = logged._replace(run=run)
     group = group_of(
-        cell.folder, "submission", distinct_runs(members, count_files=True), rules, round_of, scope
+        cell.folder,
+        "submission",
+        distinct_runs(members, "all" if is_official else "differing"),
+        rules,
+        round_of,
+        scope,
     )
-    return _described(group, cell, readings.get(cell.system_file or ""))
+    return _described(replace(group, published=is_official), cell, readings.get(cell.system_file or ""))
 
 
 def _entered(log: Reading, rules: Rules) -> Sequence[Logged]:

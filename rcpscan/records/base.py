@@ -26,7 +26,10 @@ class Record(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid", frozen=True, defer_build=True)
 
     def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+        """As model_copy, without its copy of the set of given fields, which is larger than the values."""
+        copy = object.__new__(type(self))
+        copy.__setstate__(self.__getstate__() | {"__dict__": self.__dict__ | changes})
+        return copy
 
     def part(self, model: type[R]) -> R:
         """The fields that this record has in common with a smaller one."""

@@ -20,6 +20,8 @@ class Origin(Record):
     commit: str | None = None
     path: str | None = None
     synthetic: bool = False
+    catalogued: bool = False
+    """Whether the figures came from the catalogue, and not from the logs themselves."""
     logs_absent: Count = 0
     """How many of the study's logs the source lacks: a selection can flatter."""
     scope: Scope = Field(default_factory=Scope)

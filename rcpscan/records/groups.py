@@ -138,6 +138,8 @@ class Group:
     runs: tuple[Run, ...]
     statistics: Statistics
     source: str = ""
+    published: bool = False
+    """Whether MLCommons published these very logs."""
     findings: tuple[Finding, ...] = ()
     score: Score = field(default_factory=Score)
     convergence: Convergence = field(default_factory=Convergence)

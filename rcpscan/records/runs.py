@@ -54,6 +54,8 @@ class Run(Record):
     minutes_to_stop: Positive | None = None
     slowest_because: str | None = None
     """Why the score counts this run as the slowest, if it does."""
+    train_samples: Number | None = None
+    """Kept in the rounds whose RCP test may read it, unless it is plainly the size of the data set."""
     copies: tuple[Positive | None, ...] = ()
     """The time of each other file of this run in a submission: the official score counts files."""
     power: Draw | None = None

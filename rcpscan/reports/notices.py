@@ -1,5 +1,7 @@
 """The labels and footnotes that MLCommons requires of anyone who quotes its benchmarks."""
 
+from collections import defaultdict
+
 from rcpscan.records.dataset import Origin
 from rcpscan.store.results import GroupRow, Results
 from rcpscan.text import listed
@@ -34,17 +36,21 @@ def benchmark_title(group: GroupRow) -> str:
 
 def suite_of(groups: list[GroupRow]) -> str:
     """Suite, version, division and benchmark."""
-    rounds = sorted({f"v{group.round}" if group.round else "(version not stated)" for group in groups})
+    suites = defaultdict(set)
+    for group in groups:
+        suites[group.suite].add(f"v{group.round}" if group.round else "(version not stated)")
+    rounds = "; ".join(f"MLPerf® {suite} {listed(sorted(names), 20)}" for suite, names in suites.items())
     divisions = sorted({(group.division or "").capitalize() for group in groups} - {""})
     titles = dict.fromkeys(benchmark_title(group) for group in groups)
-    return " ".join(filter(None, ["MLPerf® Training", listed(rounds), listed(divisions), listed(titles, 20)]))
+    return " ".join(filter(None, [rounds, listed(divisions), listed(titles, 20)]))
 
 
 def source_of(origin: Origin) -> str:
     if origin.repository:
         path = f", {origin.path}" if origin.path else ""
         part = f", without {origin.logs_absent:,} of its logs" if origin.logs_absent else ""
-        return f"github.com/{origin.repository}{path}, commit {origin.commit}{part}"
+        how = ", as rcpscan's catalogue holds it" if origin.catalogued else ""
+        return f"github.com/{origin.repository}{path}, commit {origin.commit}{part}{how}"
     if origin.synthetic:
         return f"synthetic logs ({origin.name})"
     return f"local copy “{origin.id}”, commit not known, identified by its SHA-256 hashes"

@@ -45,12 +45,15 @@ class Rules(NamedTuple):
     runs_dropped: int = 1
     progress_key: str | None = None
     unit: str = "samples"
+    result_key: str = "eval_accuracy"
     aliases: tuple[str, ...] = ()
     telltale: str | None = None
     """A setting that only this one of the models of its name logs."""
     evaluated_offline: bool = False
     rcp_list: str = "Epochs to converge"
     rcp_slack: int = 0
+    rcp_by_train_samples: bool = False
+    """The checker may read the train_samples event in place of the last evaluation."""
     first_evaluation: tuple[int, ...] = ()
     """(a, b, c): submissions skip evaluations before (a * batch size + b) // c samples."""
 

@@ -11,7 +11,9 @@ from rcpscan.rules.benchmarks import is_benchmark
 Role = Literal["result", "scaling", "power", "switch", "system"]
 
 _PACKED = r"(?:\.(?:gz|xz|bz2|zst))?"
-_IN_CELL = re.compile(r"(?:(?P<org>.*)/)?results/(?P<system>[^/]+)/(?P<benchmark>[^/]+)/(?P<rest>.+)", re.I)
+_IN_CELL = re.compile(
+    r"(?:(?P<org>.*)/)?results/(?P<system>[^/]+)/(?:strong/)?(?P<benchmark>[^/]+)/(?P<rest>.+)", re.I
+)
 _SYSTEM = re.compile(r"(?:(?P<org>.*)/)?systems/(?P<system>[^/]+)\.json", re.I)
 _SUBMITTERS_FOLDERS = ("results/", "systems/", "benchmarks/")
 _SUBMITTERS_FILE = re.compile(r"(?P<org>.*?)/(?:systems|benchmarks)/")

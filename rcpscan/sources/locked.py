@@ -23,6 +23,8 @@ from rcpscan.text import counted, printable
 if TYPE_CHECKING:
     from rcpscan.sources.github.api import Entry
 
+_ARCHIVE_FROM_FILES = 100
+
 
 def ways_on(name: str) -> str:
     return (
@@ -49,6 +51,10 @@ def fill_cache(lock: Lock, name: str, *, offline: bool, progress: Progress) -> N
             at = lock.repository, lock.commit, lock.path, file.path
             wanted.append(Wanted(file.path, raw_url(*at), file.size, file.sha256, api_url=contents_url(*at)))
         try:
+            if len(missing) >= _ARCHIVE_FROM_FILES and _is_round(lock.repository, lock.path):
+                held = _lock_round(lock.repository, lock.commit, progress)
+                arrived = {file.sha256 for file in held.files} if held else set()
+                wanted = [file for file in wanted if file.sha256 not in arrived]
             download(wanted, progress, token())
             return
         except Unreachable as error:
@@ -103,6 +109,11 @@ def lock_github(url: TreeUrl, *, offline: bool, progress: Progress) -> Lock:
     is_pinned = bool(re.fullmatch("[0-9a-f]{40}", url.parts[0]))
     if is_pinned and (known := _known_lock(url.repository, url.parts, shown, offline, progress)):
         return known
+    # A round stands still once it is published, so the copy that was last fetched of it serves offline.
+    if offline and _is_round(url.repository, "/".join(url.parts[1:])):
+        commit = cache.recall("heads", f"{url.repository}/{url.parts[0]}") or ""
+        if known := _known_lock(url.repository, (commit,), shown, offline, progress):
+            return known
     if offline:
         raise FetchError(
             f"{shown}: --offline forbids asking GitHub. Name the lock that `rcpscan fetch` wrote."
@@ -117,12 +128,43 @@ def lock_github(url: TreeUrl, *, offline: bool, progress: Progress) -> Lock:
             commit, path = (url.parts[0], url.parts[1:]) if is_pinned else repository.resolve(url)
             if known := _known_lock(url.repository, (commit, *path), shown, offline, progress):
                 return known
-            folder, entries = repository.list_path(commit, path)
-        lock = _download_listing(url.repository, commit, folder, entries, progress)
+            lock = (
+                _lock_round(url.repository, commit, progress)
+                if _is_round(url.repository, "/".join(path))
+                else None
+            )
+            lock = lock or _download_listing(
+                url.repository, commit, *repository.list_path(commit, path), progress
+            )
     except Unreachable as error:
         raise FetchError(f"{shown}: {error}. {ways_on('LOCK')}") from None
     cache.remember("listings", "/".join((url.repository, commit, *path)), dump(lock))
+    cache.remember("heads", f"{url.repository}/{url.parts[0]}", commit)
     return lock
+
+
+def _is_round(repository: str, path: str) -> bool:
+    return not path and bool(re.search(r"_results_v\d", repository))
+
+
+def _lock_round(repository: str, commit: str, progress: Progress) -> Lock | None:
+    """None where a mirror serves no archives."""
+    from rcpscan.sources.github.http import Refused
+    from rcpscan.sources.github.tarball import download_round
+
+    try:
+        paths, files = download_round(repository, commit, progress)
+    except Refused as refusal:
+        if refusal.status == 404:
+            return None
+        raise
+    chosen, findings = select(
+        [path for path in paths if path.split("/")[1:2] in (["results"], ["systems"])], by_name=True
+    )
+    files = sorted((file for file in files if file.path in chosen), key=lambda file: file.path)
+    return Lock(
+        name=file_name(repository), repository=repository, commit=commit, findings=findings, files=files
+    )
 
 
 def _known_lock(

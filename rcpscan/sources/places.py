@@ -37,6 +37,8 @@ def named_logs(
     """
     if not named:
         return [None] * len(parts)
+    if sum(part.origin.catalogued for part in parts) > 1:
+        return _with_clones(parts, named, folder, resolver)
     # Resolved together, single logs would become one source and a repeated name would count once.
     given = list(map(resolver.resolve, named)) if len(named) == len(parts) else resolver.resolve_all(named)
     if not saved and any(source.saved for source in given):
@@ -50,6 +52,27 @@ def named_logs(
             return list(map(dict(zip(indices, given, strict=True)).get, every))
     ids = listed([parts[index].origin.id for index in local or every], 20)
     raise InputError(f"{folder}: give one --source for each of {ids}, in that order.")
+
+
+def _with_clones(
+    parts: Sequence[RecordedSource], named: Sequence[Named], folder: Path, resolver: Resolver
+) -> list[Source | None]:
+    """Among many rounds, a clone is told by its name. A folder of clones stands for them all."""
+    clones: dict[int, Source] = {}
+    rest = list(named)
+    for index, part in enumerate(parts):
+        name = (part.origin.repository or "").partition("/")[2]
+        for each in named if part.origin.catalogued else []:
+            if name in os.fspath(each) or Path(each, name).is_dir():
+                clones[index] = resolver.resolve(each if name in os.fspath(each) else Path(each, name))
+                rest = [other for other in rest if other is not each]
+    others = [index for index, part in enumerate(parts) if not part.origin.catalogued]
+    if rest and not others:
+        raise InputError(f"--source {rest[0]}: of which round? Give a clone its repository's name.")
+    found = dict(
+        zip(others, named_logs([parts[index] for index in others], rest, folder, resolver), strict=True)
+    )
+    return [clones.get(index) or found.get(index) for index in range(len(parts))]
 
 
 def find_logs(part: RecordedSource, folder: Path, resolver: Resolver) -> Source:

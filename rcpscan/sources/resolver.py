@@ -11,6 +11,8 @@ from rcpscan.files import Named, explain_os_errors
 from rcpscan.progress import Progress, silent
 from rcpscan.records.base import Finding
 from rcpscan.records.dataset import Origin
+from rcpscan.rules.benchmarks import ROUNDS
+from rcpscan.rules.publications import CATALOGUED, EVERY_ROUND, Publication, publication_named
 from rcpscan.sources import cache, layout
 from rcpscan.sources.archives import is_archive
 from rcpscan.sources.folders import SourceFile, enclosing_submitter, list_folder, public_name
@@ -21,7 +23,7 @@ from rcpscan.sources.study import BUILT_IN, Study, built_in_studies, read_study
 from rcpscan.store.json import read_json_file
 from rcpscan.store.locks import Lock, load_lock
 from rcpscan.store.results import Results, load_results
-from rcpscan.text import printable
+from rcpscan.text import listed, printable
 
 _DEEPEST_STUDY = 8
 
@@ -32,6 +34,7 @@ class Source:
     files: tuple[SourceFile, ...] = ()
     archive: Path | None = None
     saved: Results | None = None
+    catalogued: tuple[Publication, ...] = ()
     lock: Lock | None = None
     findings: tuple[Finding, ...] = ()
     studies: tuple[Study, ...] = ()
@@ -90,16 +93,35 @@ class Resolver:
         if isinstance(named, str) and named in built_in_studies():
             return self._study(built_in_studies()[named], depth)
         path = (base or Path()) / os.path.expanduser(named)
+        if isinstance(named, str) and not os.path.exists(path) and (source := self._round(named)):
+            return source
         with explain_os_errors(f"cannot read {path}"):
             if not os.fspath(named) or not path.exists():
                 raise InputError(
                     f"{path}: no such file or folder. A source is a folder, log, archive, study file, lock, "
-                    f"results.json, GitHub URL, or a built-in study: {', '.join(built_in_studies())}."
+                    "results.json, GitHub URL, round (v5.1, published), or study: "
+                    f"{', '.join(built_in_studies())}."
                 )
             if (path / "manifest.json").is_file() and (path / "results.json").is_file():
                 path /= "results.json"
             source = self._local(path, depth)
         return replace(source, inputs=(*source.inputs, Path(os.path.abspath(path))))
+
+    def _round(self, name: str) -> Source | None:
+        if name.casefold() == EVERY_ROUND:
+            return Source(Origin(name=EVERY_ROUND), catalogued=tuple(CATALOGUED))
+        if not (publication := publication_named(name)):
+            return None
+        if publication.commit:
+            return Source(Origin(name=publication.name), catalogued=(publication,))
+        rounds = ROUNDS[publication.suite]
+        if publication.round not in rounds and publication.round < rounds[-1]:
+            raise InputError(
+                f"{name}: rcpscan reads the {publication.suite} rounds {listed(rounds, 20)}, and not the "
+                ":::MLL logs of v0.6 and before."
+            )
+        source = self._github(TreeUrl(publication.repository, ("HEAD",)))
+        return replace(source, origin=source.origin.but(name=publication.name))
 
     def _local(self, path: Path, depth: int) -> Source:
         origin, address = Origin(name=public_name(path)), Path(os.path.abspath(path)).as_posix()
@@ -150,7 +172,7 @@ class Resolver:
         else:
             parts = (*str(declared.commit).split("/"), *filter(None, declared.path.split("/")))
             source = self._github(TreeUrl(str(declared.repository), parts))
-        if source.saved and declared.groups:
+        if (source.saved or source.catalogued) and declared.groups:
             raise InputError(
                 f"{study.file}: [[groups]] describes logs, not saved results. Use a [gpus] table."
             )

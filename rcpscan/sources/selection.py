@@ -1,10 +1,14 @@
 """Which files of a listing are worth reading."""
 
+import re
 from collections.abc import Collection
 
 from rcpscan.records.base import Finding
 from rcpscan.sources import layout
 from rcpscan.text import counted, listed
+
+NOT_IN_CATALOGUE = "not-in-catalogue"
+_THROUGHPUT = re.compile(r"(?:.*/)?results/[^/]+/weak/[^/]+(?=/)")
 
 
 def select(paths: Collection[str], *, by_name: bool = False) -> tuple[set[str], list[Finding]]:
@@ -18,7 +22,11 @@ def select(paths: Collection[str], *, by_name: bool = False) -> tuple[set[str], 
     rule = "code, documents and data are not downloaded"
     if cells:
         rule = "a round's runs are its results/SYSTEM/BENCHMARK/result_*.txt"
-    left = sorted(path for path in paths if path not in chosen and layout.role_of(path) != "system")
+    throughput = {path: found[0] for path in paths if (found := _THROUGHPUT.match(path))}
+    chosen -= throughput.keys()
+    left = sorted(
+        path for path in set(paths) - chosen - throughput.keys() if layout.role_of(path) != "system"
+    )
     # What could be a run is named, folder by folder; code and documents are only counted.
     suspects: dict[str, list[str]] = {}
     for path in left:
@@ -33,6 +41,11 @@ def select(paths: Collection[str], *, by_name: bool = False) -> tuple[set[str], 
             message=f"Not read: {listed(names, 3)}; {rule}.",
         )
         for folder, names in suspects.items()
+    ]
+    message = "Left out: an HPC throughput (weak scaling) result. rcpscan reads time to train only."
+    findings += [
+        Finding(code="throughput", severity="info", message=message, path=folder)
+        for folder in sorted({*throughput.values()})
     ]
     findings += [
         Finding(

@@ -77,6 +77,7 @@ def measured_columns(group: Group) -> dict[str, Any]:
         "id": group.id,
         "source": group.source,
         "kind": group.kind,
+        "published": group.published,
         "timed_by": group.timed_by,
         "benchmark": rules.name,
         "model": rules.model,
@@ -157,6 +158,7 @@ def group_from(
     return Group(
         id=row.id.removeprefix(prefix),
         kind=row.kind,
+        published=row.published,
         timed_by=row.timed_by,
         rules=row.rules,
         setup=row.part(Setup),

@@ -26,6 +26,7 @@ class _Identity(Record):
     id: str
     source: str
     kind: Kind
+    published: bool = False
     timed_by: TimedBy
     benchmark: str
     model: str

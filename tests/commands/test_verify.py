@@ -82,7 +82,7 @@ def test_a_github_round_with_a_study_is_fetched_again(github, tmp_path, monkeypa
     out = rcpscan.report(tmp_path / "s.toml", tmp_path / "out", formats="md").folder
     monkeypatch.setenv("RCPSCAN_CACHE_DIR", str(tmp_path / "other cache"))
     assert rcpscan.verify(out).differences == []
-    assert len(github.downloads()) == 44
+    assert len(github.downloads()) == 22
 
 
 def test_a_false_origin_or_a_hidden_warning_is_named(folder, tmp_path):

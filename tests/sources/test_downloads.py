@@ -146,7 +146,7 @@ def test_a_moved_branch_costs_only_the_changed_files(served):
     assert not served.requests
 
 
-@pytest.mark.parametrize("part", ["", "/A", "/A/results/one", "/A/results/one/llama2_70b_lora"])
+@pytest.mark.parametrize("part", ["/A", "/A/results/one", "/A/results/one/llama2_70b_lora"])
 def test_a_round_despite_truncated_listings_and_a_slashed_branch(github, part):
     github.publish(
         logs.result("A", "one", range(10, 20)) | {"A/benchmarks/notes.txt": "code", "README.md": "x"},
@@ -156,6 +156,42 @@ def test_a_round_despite_truncated_listings_and_a_slashed_branch(github, part):
     groups = rcpscan.summary(f"github.com/synthetic/training_results_v5.1/tree/fix/logs{part}").groups
     assert groups.select("org", "gpus", "runs", "round").rows() == [("A", 8, 10, "5.1")]
     assert len(github.downloads()) == 11
+
+
+@pytest.fixture
+def current_round(github):
+    files = logs.result("A", "one", range(10, 20)) | {"A/benchmarks/results/x/y/result_0.txt": "code"}
+    return github.publish(files)
+
+
+def test_a_round_by_its_name_is_one_archive_request(github, current_round):
+    summary = rcpscan.summary("v6.1")
+    assert summary.groups.select("round", "gpus", "score_minutes").rows() == [("6.1", 8, 14.5)]
+    assert [path.split("/")[-2] for path, _ in github.requests] == ["commits", "tarball", "codeload"]
+    assert "/mlcommons/training_results_v6.1/" in github.requests[0][0]
+    assert len(stored()) == 11
+    assert rcpscan.summary("v6.1", offline=True).to_json() == summary.to_json()
+    assert rcpscan.summary(rcpscan.fetch("v6.1").lock_file, offline=True).runs.equals(summary.runs)
+
+
+@pytest.mark.parametrize("fault", ["truncate", "unframed", "corrupt"])
+def test_an_archive_that_arrives_in_part_is_never_a_round(github, current_round, fault):
+    github.faults[f"codeload/{current_round}"] = [fault] * 5
+    with pytest.raises(rcpscan.FetchError, match="Run it again"):
+        rcpscan.summary("v6.1")
+    assert rcpscan.summary("v6.1").runs.height == 10
+
+
+def test_a_rounds_lock_is_filled_from_its_archive_or_else_file_by_file(
+    github, current_round, tmp_path, monkeypatch
+):
+    lock = rcpscan.fetch("v6.1", lock=tmp_path / "round.json").lock_file
+    monkeypatch.setattr("rcpscan.sources.locked._ARCHIVE_FROM_FILES", 5)
+    for name, faults, singly in (("a", [], 0), ("b", [(404, {})], 11)):
+        monkeypatch.setenv("RCPSCAN_CACHE_DIR", str(tmp_path / name))
+        github.faults[f"tarball/{current_round}"] = faults
+        rcpscan.fetch(lock)
+        assert len(github.downloads()) == singly
 
 
 def test_blobs_are_checked_and_lfs_pointers_noticed(served):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rcpscan.analysis.score import scaled
-from rcpscan.commands.load import combined, in_round, measured
+from rcpscan.commands.load import combined, from_catalogue, in_round, measured
 from rcpscan.commands.verify.case import Case, Verification, not_checked
 from rcpscan.errors import InputError, RcpscanError
 from rcpscan.logs.files import Reading
@@ -14,10 +14,16 @@ from rcpscan.logs.sources import measurements_of, read_source
 from rcpscan.records.base import FileRecord
 from rcpscan.records.dataset import Dataset, Measurements
 from rcpscan.records.groups import Group
+from rcpscan.rules.publications import publication_named
+from rcpscan.sources.folders import SourceFile
+from rcpscan.sources.layout import role_of
 from rcpscan.sources.places import find_logs
 from rcpscan.sources.resolver import Source
 from rcpscan.store.inputs import RecordedSource, Stated
-from rcpscan.text import counted
+from rcpscan.store.results import GENERATOR
+from rcpscan.text import counted, listed
+
+_File = TypeVar("_File", SourceFile, Reading)
 
 
 class Reread(NamedTuple):
@@ -29,17 +35,26 @@ class Reread(NamedTuple):
 def reread(sources: Sequence[RecordedSource], given: Sequence[Source | None], case: Case) -> Reread:
     """`given` is what the user named for each source. The others are looked for, and must be found."""
     located = [
-        source or find_logs(part, case.folder, case.resolver)
+        source or (None if part.origin.catalogued else find_logs(part, case.folder, case.resolver))
         for part, source in zip(sources, given, strict=True)
     ]
     differences: list[str] = []
-    parts = []
+    parts, unread = [], []
     try:
         for part, source in zip(sources, located, strict=True):
             scope = part.origin.scope
+            if part.origin.catalogued or source is None:
+                built_in = _from_the_catalogue(part)
+                differences += _unlike_the_catalogue(part, built_in) if case.generator == GENERATOR else []
+                if source is None or source.catalogued:
+                    unread.append(part.origin.id)
+                    parts.append(built_in)
+                    continue
+                source = replace(source, files=tuple(_of_results(source.files, part)))
             # A log that differs from its lock is a difference to name here, not a failed download.
             unbound = replace(source, files=tuple(file._replace(sha256=None) for file in source.files))
             source, readings = read_source(unbound, scope, case.resolver.progress)
+            readings = _of_results(readings, part) if part.origin.catalogued else readings
             readings = _under_recorded_names(readings, part.files)
             differences += _log_differences(readings, part.files)
             parts.append(_as_stated(measurements_of(source, readings, scope), part))
@@ -49,7 +64,41 @@ def reread(sources: Sequence[RecordedSource], given: Sequence[Source | None], ca
             None, Verification([*differences, f"The figures cannot be recomputed: {error}"], [], [])
         )
     hashes = f"the hashes of {counted(sum(len(part.files) for part in sources), 'input')}"
-    return Reread(dataset, Verification(differences, [hashes], []))
+    logs = f"the catalogue against the logs of {listed(unread, 12)}; name a clone with --source"
+    return Reread(dataset, Verification(differences, [hashes], [logs] if unread else []))
+
+
+def _from_the_catalogue(recorded: RecordedSource) -> Measurements:
+    origin = recorded.origin
+    publication = publication_named(origin.name)
+    if publication is None or (publication.repository, publication.commit) != (
+        origin.repository,
+        origin.commit,
+    ):
+        raise InputError(f"the catalogue has no {origin.name} at commit {origin.commit}")
+    (part,) = from_catalogue([publication], origin.scope)
+    return part._replace(origin=origin)
+
+
+def _unlike_the_catalogue(recorded: RecordedSource, built_in: Measurements) -> list[str]:
+    """A clone shows what the report's results are, and not which results it left out."""
+    reported, needed = (
+        {file.path for file in recorded.files},
+        (run.path for each in built_in.groups for run in each.runs),
+    )
+    absent = [path for path in needed if path not in reported] if recorded.groups else []
+    return [f"log {path}: in the catalogue, and not in the report" for path in absent]
+
+
+def _of_results(files: Sequence[_File], recorded: RecordedSource) -> list[_File]:
+    """A clone may hold more: other benchmarks, and the results that the catalogue lacks."""
+    paths = {file.path for file in recorded.files}
+    folders = {path.rpartition("/")[0] for path in paths if role_of(path) == "result"}
+    return [
+        each
+        for each in files
+        if each.path in paths or (role_of(each.path) and each.path.rpartition("/")[0] in folders)
+    ]
 
 
 def reread_if_at_hand(

@@ -1,0 +1,1 @@
+"""What rcpscan computed from the published rounds. scripts/catalogue.py writes its files."""

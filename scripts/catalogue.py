@@ -1,0 +1,77 @@
+"""Rebuild rcpscan/catalogue from clones at the pinned commits: `python -m scripts.catalogue FOLDER`.
+
+FOLDER holds a clone of each repository in rules/publications.toml, under the repository's name. Only
+ORG/results and ORG/systems need be checked out. The same clones and polars give the same bytes.
+"""
+
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+from rcpscan.catalogue import index, tables
+from rcpscan.commands.load import measured
+from rcpscan.files import replacing
+from rcpscan.logs.sources import measurements_of, read_source
+from rcpscan.progress import silent
+from rcpscan.records.base import Finding
+from rcpscan.records.dataset import Measurements
+from rcpscan.records.settings import Scope
+from rcpscan.rules.publications import CATALOGUED, Publication
+from rcpscan.sources.folders import SourceFile
+from rcpscan.sources.layout import find_cells
+from rcpscan.sources.resolver import Source
+from rcpscan.sources.selection import NOT_IN_CATALOGUE, select
+
+
+def git(clone: Path, *words: str) -> str:
+    return subprocess.run(["git", "-C", clone, *words], capture_output=True, check=True, text=True).stdout
+
+
+def read_round(clone: Path, publication: Publication) -> Measurements:
+    """Git's own listing decides what belongs to a result, so none is scored from part of its logs."""
+    if git(clone, "rev-parse", "HEAD").strip() != publication.commit:
+        raise SystemExit(f"{clone}: check out {publication.commit}.")
+    if changed := git(clone, "diff", "--name-only", "--diff-filter=M", "HEAD"):
+        raise SystemExit(f"{clone}: restore {changed.splitlines()[0]}, which differs from the commit.")
+    listed = git(clone, "ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")
+    paths = [path for path in listed if path.split("/")[1:2] in (["results"], ["systems"])]
+    findings = [each for each in select(paths)[1] if each.code != "not-read"]
+    whole = set()
+    for cell in find_cells(paths):
+        if absent := [path for path in cell.files() if not (clone / path).is_file()]:
+            message = f"Published, but not in the catalogue: {len(absent)} of its files were not at hand."
+            findings.append(
+                Finding(code=NOT_IN_CATALOGUE, severity="info", message=message, path=cell.folder)
+            )
+        else:
+            whole |= set(cell.files())
+    files = tuple(SourceFile(path, clone / path, (clone / path).stat().st_size) for path in sorted(whole))
+    source = Source(
+        tables.origin_of(publication), files, findings=tuple(findings), address=publication.repository
+    )
+    return measured(measurements_of(*read_source(source, Scope(), silent), Scope()), Scope())
+
+
+def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
+    files = {}
+    for name, frame in tables.frames_of(rounds).items():
+        stream = io.BytesIO()
+        frame.write_parquet(stream, compression="zstd", compression_level=19, row_group_size=2500)
+        files[f"{name}.parquet"] = stream.getvalue()
+    runs = [
+        (run, publication)
+        for publication, part in zip(CATALOGUED, rounds, strict=True)
+        for group in part.groups
+        for run in group.runs
+        if run.evaluations
+    ]
+    keys = ((key, publication) for run, publication in runs for key in (run.sha256, run.fingerprint))
+    return files | {index.FILE.name: index.index_of(keys)}
+
+
+if __name__ == "__main__":
+    clones = [Path(sys.argv[1]) / each.repository.partition("/")[2] for each in CATALOGUED]
+    for name, data in files_of(list(map(read_round, clones, CATALOGUED))).items():
+        with replacing(tables.FOLDER / name) as stream:
+            stream.write(data)
