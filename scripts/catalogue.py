@@ -64,9 +64,10 @@ def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
         for publication, part in zip(CATALOGUED, rounds, strict=True)
         for group in part.groups
         for run in group.runs
-        if run.evaluations
+        if not run.unreadable
     ]
-    keys = ((key, publication) for run, publication in runs for key in (run.sha256, run.fingerprint))
+    keys = [(run.sha256, publication) for run, publication in runs]
+    keys += [(run.fingerprint, publication) for run, publication in runs if run.evaluations]
     return files | {index.FILE.name: index.index_of(keys)}
 
 

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,9 +80,11 @@ def emit(text: str, *, as_file: bool = False) -> None:
 def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Callable[[], Document]") -> None:
     """Print in the format asked for. `compose` makes the document, for the formats that need one."""
     if output == "json":
-        from rcpscan.store.json import dump
+        from rcpscan.store.json import pieces_of
 
-        emit(dump(record), as_file=True)
+        pieces = pieces_of(record)
+        while text := "".join(islice(pieces, 1000)):
+            emit(text, as_file=True)
     elif output == "csv":
         from rcpscan.writers.datasets import write_csv
 

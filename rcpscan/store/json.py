@@ -1,6 +1,7 @@
 """How every stored JSON file is written and read."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -11,15 +12,19 @@ from rcpscan.records.base import Record, parse_json
 
 
 def dump(record: Record) -> str:
+    return "".join(pieces_of(record))
+
+
+def pieces_of(record: Record) -> Iterator[str]:
     """JSON with one entry of each top-level list a line, so that diffs stay readable."""
-    entries = []
-    for key, value in record:
+    for index, (key, value) in enumerate(record):
+        yield f"{',' if index else '{'}\n  {json.dumps(key)}: "
         if isinstance(value, list) and value:
-            body = "[\n" + ",\n".join(f"    {_text(item)}" for item in value) + "\n  ]"
+            yield from (f"{',' if place else '['}\n    {_text(item)}" for place, item in enumerate(value))
+            yield "\n  ]"
         else:
-            body = _text(value)
-        entries.append(f"  {json.dumps(key)}: {body}")
-    return "{\n" + ",\n".join(entries) + "\n}\n"
+            yield _text(value)
+    yield "\n}\n"
 
 
 def _text(value: object) -> str:
