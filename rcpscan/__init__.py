@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING
 from rcpscan.errors import FetchError, InputError, RcpscanError
 
 if TYPE_CHECKING:
-    from rcpscan.api import Check, Summary, check, fetch, rcp, report, summary, verify
+    from rcpscan.api import Check, Plan, Summary, check, fetch, plan, rcp, report, summary, verify
 
 __version__ = "0.2.0"
 __all__ = [
     "Check",
     "FetchError",
     "InputError",
+    "Plan",
     "RcpscanError",
     "Summary",
     "check",
     "fetch",
+    "plan",
     "rcp",
     "report",
     "summary",

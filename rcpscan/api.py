@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from rcpscan.commands import check as check_command
 from rcpscan.commands import fetch as fetch_command
+from rcpscan.commands import plan as plan_command
 from rcpscan.commands import rcp as rcp_command
 from rcpscan.commands import report as report_command
 from rcpscan.commands import summary as summary_command
@@ -19,8 +20,10 @@ from rcpscan.records.base import Finding
 from rcpscan.records.checks import CheckResults, GroupCheck, Outcome
 from rcpscan.records.choices import Step
 from rcpscan.records.convergence import Audit
+from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint, Year
 from rcpscan.records.runs import Run
 from rcpscan.reports.check import check_document
+from rcpscan.reports.plan.sections import plan_document, plan_summary
 from rcpscan.reports.rcp import rcp_document
 from rcpscan.reports.summary import datasets, report_document, summary_document
 from rcpscan.settings.options import Options, parse_tolerances
@@ -36,8 +39,19 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+class _Outcome(DocumentView):
+    results: Any
+
+    @property
+    def findings(self) -> "pl.DataFrame":
+        return frame(self.results.findings, Finding)
+
+    def to_json(self) -> str:
+        return dump(self.results)
+
+
 @dataclass(repr=False)
-class Summary(DocumentView):
+class Summary(_Outcome):
     """The results of a source. `results` is what results.json holds, as typed records."""
 
     results: Results
@@ -62,13 +76,6 @@ class Summary(DocumentView):
     def steps(self) -> "pl.DataFrame":
         return frame(datasets(self.results)["steps"], Step)
 
-    @property
-    def findings(self) -> "pl.DataFrame":
-        return frame(self.results.findings, Finding)
-
-    def to_json(self) -> str:
-        return dump(self.results)
-
 
 @dataclass(repr=False)
 class RcpSummary(Summary):
@@ -86,7 +93,7 @@ class RcpSummary(Summary):
 
 
 @dataclass(repr=False)
-class Check(DocumentView):
+class Check(_Outcome):
     """The outcome of a regression check."""
 
     results: CheckResults
@@ -103,12 +110,48 @@ class Check(DocumentView):
     def groups(self) -> "pl.DataFrame":
         return frame(self.results.groups, GroupCheck)
 
-    @property
-    def findings(self) -> "pl.DataFrame":
-        return frame(self.results.findings, Finding)
 
-    def to_json(self) -> str:
-        return dump(self.results)
+@dataclass(repr=False)
+class Plan(_Outcome):
+    """What to rent or buy."""
+
+    results: PlanResults
+
+    @cached_property
+    def document(self) -> Document:
+        return plan_document(self.results)
+
+    @property
+    def short_document(self) -> Document:
+        return plan_summary(self.results)
+
+    @property
+    def options(self) -> "pl.DataFrame":
+        return frame(self.results.options, PlanOption)
+
+    @property
+    def trend(self) -> "pl.DataFrame":
+        return frame(self.results.trend, TrendPoint)
+
+    @property
+    def years(self) -> "pl.DataFrame":
+        return frame(self.results.years, Year)
+
+
+def plan(
+    source: Sources = "published",
+    *more: Named,
+    out: Named | None = None,
+    paper: Paper = "a4",
+    offline: bool = False,
+    **options: Unpack[Options],
+) -> Plan:
+    """Which chip and how many: `plan(benchmark="llama31_8b", prices="prices.csv", deadline="1h")`."""
+    return Plan(
+        plan_command.plan(
+            [*several(source), *more], options, Resolver(offline), Destination.optional(out, paper)
+        )[0]
+    )
 
 
 def summary(

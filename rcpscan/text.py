@@ -29,3 +29,12 @@ def listed(items: Iterable[str], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def nearest(typed: str, names: set[str]) -> str:
+    """A clause to end a message about a name that matches nothing."""
+    from difflib import get_close_matches
+
+    folded = {name.casefold(): name for name in sorted(names)}
+    found = get_close_matches(typed.casefold(), folded, 1, 0)
+    return f"; the nearest is {folded[found[0]]}" if found else ""

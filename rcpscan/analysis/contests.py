@@ -11,6 +11,7 @@ from rcpscan.analysis.ranks import places
 from rcpscan.analysis.scaling import lineups, series_of, step_between
 from rcpscan.analysis.scenarios import scenarios, with_initialisation
 from rcpscan.analysis.shared_runs import shared_runs
+from rcpscan.analysis.sizes import among_peers, sizes_of
 from rcpscan.records.base import Finding
 from rcpscan.records.choices import Analysis, Place, Standing
 from rcpscan.records.dataset import Dataset
@@ -39,7 +40,10 @@ def analyse(dataset: Dataset, settings: Settings) -> Analysis:
                 [options[key] for key in order], groups, settings.deadline_minutes
             )
         )
-        if not is_ranked:
+        if is_ranked:
+            decision = decision.but(sizes=sizes_of(rivals, options))
+            placed = {key: among_peers(place, groups[key], rivals) for key, place in placed.items()}
+        else:
             cases = scenarios([options[key] for key in order], groups, own_series, settings.deadline_minutes)
             decision = decision.but(scenarios=list(cases))
         standings += [
@@ -53,7 +57,7 @@ def analyse(dataset: Dataset, settings: Settings) -> Analysis:
         *price_findings(dataset.groups, settings),
         *_withheld(dataset.groups),
         *(shared_runs(dataset.groups, _side) if len(set(map(_side, dataset.groups))) > 1 else []),
-        *_later_rounds(dataset),
+        *later_rounds_finding(dataset),
     ]
     return Analysis(
         dataset, settings, standings, series, decisions, [each.but(stage="asked") for each in findings]
@@ -66,14 +70,11 @@ def _contests(groups: Sequence[Group]) -> list[tuple[TimedBy, list[Group]]]:
     for group in groups:
         rules, setup = group.rules, group.setup
         if group.timed_by == "score":
-            among = (rules.name, rules.round, setup.division)
+            among = (rules.model, rules.round, setup.division or "closed")
         else:
             among = (rules.name, rules.span, f"{setup.target} {setup.division == 'open'}")
         rivals[tuple(map(str, among)), group.timed_by].append(group)
-    return [
-        (timed_by, members if timed_by == "score" else sorted(members, key=_by_size))
-        for (_, timed_by), members in sorted(rivals.items())
-    ]
+    return [(timed_by, sorted(members, key=_by_size)) for (_, timed_by), members in sorted(rivals.items())]
 
 
 def _side(group: Group) -> str:
@@ -81,7 +82,7 @@ def _side(group: Group) -> str:
     return "" if group.published and group.kind == "submission" else group.source
 
 
-def _later_rounds(dataset: Dataset) -> Iterator[Finding]:
+def later_rounds_finding(dataset: Dataset) -> Iterator[Finding]:
     rounds = {f"v{group.rules.round}" for group in dataset.groups if group.published}
     absent = [name for name in later_rounds() if name not in rounds]
     if absent and sum(source.origin.catalogued for source in dataset.sources) == len(CATALOGUED):
@@ -93,8 +94,8 @@ def _later_rounds(dataset: Dataset) -> Iterator[Finding]:
         yield Finding(code="later-rounds", message=message)
 
 
-def _by_size(group: Group) -> tuple[str, int, int]:
-    return group.hardware, group.system.gpus or 0, group.setup.batch_size or 0
+def _by_size(group: Group) -> tuple[str, int, int, str]:
+    return group.hardware, group.system.gpus or 0, group.setup.batch_size or 0, group.id
 
 
 def _withheld(groups: Sequence[Group]) -> Iterator[Finding]:

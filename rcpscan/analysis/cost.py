@@ -11,7 +11,7 @@ from rcpscan.records.groups import Group, Setup, System
 from rcpscan.records.offers import Offer, vendor_key
 from rcpscan.records.settings import Settings
 from rcpscan.rules.chips import chip_of, fits, is_narrower
-from rcpscan.text import listed
+from rcpscan.text import listed, nearest
 
 
 def option_of(group: Group, settings: Settings) -> Option:
@@ -22,7 +22,7 @@ def option_of(group: Group, settings: Settings) -> Option:
         hardware=group.hardware,
         gpus=group.system.gpus,
         timing=group.timing,
-        price=offer.gpu_hour(settings.utilisation) if offer else settings.price,
+        price=offer.gpu_hour(settings) if offer else settings.price,
         billing_minutes=settings.billing_minutes,
         barred_because=group.timing.withheld_because or ("too few runs" if is_short else None),
         rented_gpus=offer.rented_for(group.system.gpus) if offer and group.system.gpus else None,
@@ -46,7 +46,7 @@ def offers_fitting(accelerator: str, offers: Iterable[Offer]) -> list[Offer]:
         )
     ]
     for one, other in combinations(best, 2):
-        is_rival = one.is_from(other.vendor) and one.size == other.size
+        is_rival = not (one.is_bid or other.is_bid) and one.is_from(other.vendor) and one.size == other.size
         if is_rival and not math.isclose(one.gpu_price, other.gpu_price):
             raise InputError(
                 f"--prices: {one.name} and {other.name} both fit {accelerator}. Give one row for "
@@ -57,11 +57,15 @@ def offers_fitting(accelerator: str, offers: Iterable[Offer]) -> list[Offer]:
 
 def offer_for(system: System, setup: Setup, settings: Settings) -> Offer | None:
     """The submitter's own rows outrank general ones. Of those, the cheapest in whole instances."""
-    offers = [offer for offer in settings.all_offers if not offer.vendor or offer.is_from(system.org)]
+    offers = [
+        offer
+        for offer in settings.all_offers
+        if (not offer.vendor or offer.is_from(system.org)) and (not offer.is_bid or offer.gpus == system.gpus)
+    ]
     fitting = offers_fitting(full_name(system, setup), offers)
     return min(
         [offer for offer in fitting if offer.vendor] or fitting,
-        key=lambda offer: offer.gpu_hour(settings.utilisation) * offer.rented_for(system.gpus or 1),
+        key=lambda offer: offer.gpu_hour(settings) * offer.rented_for(system.gpus or 1),
         default=None,
     )
 
@@ -89,16 +93,8 @@ def _mismatch(offer: Offer, groups: Sequence[Group]) -> str | None:
     own = [group for group in groups if not offer.vendor or offer.is_from(group.system.org)]
     if not own:
         submitters = {group.system.org for group in groups if group.system.org}
-        return f"no submitter here{_nearest(vendor_key(offer.vendor), submitters)}"
+        return f"no submitter here{nearest(vendor_key(offer.vendor), submitters)}"
     if any(fits(offer.accelerator, full_name(group.system, group.setup)) for group in own):
         return None
-    nearest = _nearest(chip_of(offer.accelerator) or offer.accelerator, {group.hardware for group in own})
-    return f"no accelerator {'of that submitter' if offer.vendor else 'here'}{nearest}"
-
-
-def _nearest(typed: str, names: set[str]) -> str:
-    from difflib import get_close_matches
-
-    folded = {name.casefold(): name for name in sorted(names)}
-    found = get_close_matches(typed.casefold(), folded, 1, 0)
-    return f"; the nearest is {folded[found[0]]}" if found else ""
+    hint = nearest(chip_of(offer.accelerator) or offer.accelerator, {group.hardware for group in own})
+    return f"no accelerator {'of that submitter' if offer.vendor else 'here'}{hint}"

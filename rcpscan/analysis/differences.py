@@ -26,6 +26,8 @@ def differences(recorded: Any, recomputed: Any, *, exact: bool, where: str = "")
                 figure = f"{where}.{key}".lstrip(".")
                 yield from differences(value, recomputed.get(key), exact=exact, where=figure)
     elif isinstance(recorded, list) and isinstance(recomputed, list):
+        if not exact and all(isinstance(each, str) for each in [*recorded, *recomputed]):
+            recorded, recomputed = sorted(recorded), sorted(recomputed)
         before, now = _by_name(recorded), _by_name(recomputed)
         for name in before | now:
             if name in before and name in now:

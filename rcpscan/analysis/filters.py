@@ -14,6 +14,7 @@ _VALUES: dict[str, Callable[[Group], str | None]] = {
     "submitter": lambda group: group.system.org,
     "accelerator": lambda group: group.hardware,
     "division": lambda group: group.setup.division,
+    "size": lambda group: str(group.system.gpus or ""),
     "availability": lambda group: group.system.availability,
 }
 
@@ -35,10 +36,14 @@ def narrowed(groups: Sequence[Group], filters: Mapping[str, Mapping[str, list[st
 
 def _matching(groups: Sequence[Group], name: str, text: str) -> set[str]:
     value_of = _VALUES[name]
-    values = sorted({value for group in groups if (value := value_of(group))})
+    values = sorted(
+        {value for group in groups if (value := value_of(group))},
+        key=lambda each: each.zfill(9) if name == "size" else each,
+    )
     if name == "benchmark":
         found = {group.id for group in groups if group.rules.model.casefold() in models_named(text)}
     elif name == "accelerator":
+        values = sorted({group.hardware for group in groups})
         found = {group.id for group in groups if fits(text, full_name(group.system, group.setup))}
     else:
         asked = words("on-premise" if name == "availability" and "prem" in text.casefold() else text)

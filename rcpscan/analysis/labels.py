@@ -7,6 +7,8 @@ from rcpscan.records.groups import Group
 
 _DETAILS: tuple[Callable[[Group], str | None], ...] = (
     lambda group: group.setup.variant,
+    lambda group: group.system.system and f"{group.system.gpus or 0:,} GPUs",
+    lambda group: group.system.system,
     lambda group: group.source,
     lambda group: group.setup.platform,
     lambda group: f"batch {group.setup.batch_size}",
@@ -18,8 +20,10 @@ def labels_of(rivals: Sequence[Group], lineups: Sequence[Sequence[Group]]) -> di
     name_hardware = len({group.hardware.casefold() for group in rivals}) > 1
     beside = {group.id: lineup for lineup in lineups for group in lineup}
     labels = {
-        group.id: f"{group.system.org} {group.system.system}"
+        group.id: group.system_label
         if group.system.system
+        else group.source
+        if group.timed_by == "score"
         else _size(group, beside.get(group.id, [group]), name_hardware)
         for group in rivals
     }

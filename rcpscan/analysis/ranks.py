@@ -23,11 +23,22 @@ def places(options: Sequence[Option]) -> dict[str, Place]:
     for members in by_hardware.values():
         front |= _front(members, lambda option: option.gpu_minutes)
     by_cost = _front(ranked, lambda option: option.cost)
-    placed = {}
+    placed, first = {}, 0
     for index, key in enumerate(option.key for option in ranked):
         p = ratio_of_means(samples[key], samples[ranked[index - 1].key]).p_different if index else None
+        # Against the first of the tie, since neighbours would chain from the fast to the slow.
+        is_tied = (
+            index > 0
+            and (ratio_of_means(samples[key], samples[ranked[first].key]).p_different or 0) >= TIE_LEVEL
+        )
+        first = first if is_tied else index
         placed[key] = Place(
-            index + 1, p, None if p is None else p >= TIE_LEVEL, front.get(key), by_cost.get(key)
+            index + 1,
+            p,
+            None if p is None else is_tied,
+            first + 1,
+            pareto=front.get(key),
+            pareto_by_cost=by_cost.get(key),
         )
     return placed
 

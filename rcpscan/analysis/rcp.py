@@ -28,7 +28,7 @@ def converged_at(group: Group) -> list[Number | None]:
     """A submission's runs stop when they converge; reference runs go on, so their crossing counts."""
     return [
         run.progress_at_stop
-        if group.kind == "submission" or (group.kind == "logs" and run.status)
+        if group.is_complete or (group.kind == "logs" and run.status)
         else run.samples_to_target and round(run.samples_to_target, 3)
         for run in group.runs
     ]
@@ -93,7 +93,7 @@ def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) ->
     rules = rules if rules.runs_required else rules._replace(runs_required=len(group.runs))
     values, is_open = converged_at(group), [run.status is None and not run.converged for run in group.runs]
     # A submission is complete as it stands, and its one unfinished run is dropped as the slowest.
-    if not any(is_open) or (group.kind == "submission" and values.count(None) <= rules.runs_dropped):
+    if not any(is_open) or (group.is_complete and values.count(None) <= rules.runs_dropped):
         outcome = run_test(values, group.setup.batch_size, points, rules, table, reading)
         if outcome.rcp_verdict == "fail" and any(trained := [run.train_samples for run in group.runs]):
             other = run_test(trained, group.setup.batch_size, points, rules, table, reading)
@@ -113,7 +113,7 @@ def _missing_key(group: Group) -> str | None:
     ended = [
         (run, value)
         for run, value in zip(group.runs, converged_at(group), strict=True)
-        if run.status == "success" or (run.converged and group.kind != "submission")
+        if run.status == "success" or (run.converged and not group.is_complete)
     ]
     if not any(run.batch_size for run in group.runs):
         return "the logs have no global_batch_size"

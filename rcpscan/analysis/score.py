@@ -28,7 +28,7 @@ def scored(
         runs_required=rules.runs_required,
         too_few_runs=to_go > 0,
         runs_to_go=to_go,
-        provisional=to_go > 0 or (group.kind != "submission" and len(runs) < len(group.runs)),
+        provisional=to_go > 0 or (not group.is_complete and len(runs) < len(group.runs)),
         runs_slowest=failed,
         score_raw_minutes=raw,
         scaling_origin=origin,
@@ -63,7 +63,7 @@ def scored(
 
 def entered_runs(group: Group) -> list[Run]:
     """A submission's file is one entry, as in the official summarizer. Elsewhere a run may still be going."""
-    if group.kind == "submission":
+    if group.is_complete:
         return list({run.path: run for run in reversed(group.runs)}.values())[::-1]
     return [run for run in group.runs if run.status or run.unreadable]
 

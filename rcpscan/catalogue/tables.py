@@ -12,7 +12,7 @@ from rcpscan.records.base import FileRecord, Finding
 from rcpscan.records.dataset import Measurements, Origin
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
-from rcpscan.rules.publications import Publication
+from rcpscan.rules.publications import RETRIEVED, Publication
 from rcpscan.store.projection import group_from, measured_columns
 from rcpscan.store.results import MeasuredRow
 
@@ -52,7 +52,11 @@ def _files(sources: Collection[str] = ()) -> pl.LazyFrame:
 
 def origin_of(publication: Publication) -> Origin:
     return Origin(
-        name=publication.name, repository=publication.repository, commit=publication.commit, catalogued=True
+        name=publication.name,
+        repository=publication.repository,
+        commit=publication.commit,
+        retrieved=RETRIEVED,
+        catalogued=True,
     )
 
 

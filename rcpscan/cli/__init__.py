@@ -8,7 +8,7 @@ import sys
 import click
 
 from rcpscan import __version__
-from rcpscan.cli import check, fetch, rcp, recs, report, summary, verify
+from rcpscan.cli import check, fetch, plan, rcp, recs, report, summary, verify
 from rcpscan.cli.console import set_up_streams, tell
 from rcpscan.errors import RcpscanError
 
@@ -18,8 +18,9 @@ from rcpscan.errors import RcpscanError
 def rcpscan() -> None:
     """Analyse MLPerf Training logs and report what scaling costs.
 
-    A SOURCE is a built-in study (dlrmv4, demo, qwen35_397b_grpo, deepseekv3_671b), a log, a folder, a zip
-    or tar archive, a GitHub tree URL, a study file, a lock, or a saved results.json.
+    A SOURCE is a published round (v1.0 to v6.1, hpc-v3.0, or published for all that are built in), a
+    built-in study (dlrmv4, demo, qwen35_397b_grpo, deepseekv3_671b), a log, a folder, a zip or tar archive,
+    a GitHub tree URL, a study file, a lock, or a saved results.json.
 
     Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 a download or a hash failed.
 
@@ -29,7 +30,7 @@ def rcpscan() -> None:
     """
 
 
-for _module in (summary, report, fetch, verify, rcp, check, recs):
+for _module in (summary, report, plan, fetch, verify, rcp, check, recs):
     rcpscan.add_command(_module.command)
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from rcpscan.writers.folder import Destination, Written
     from rcpscan.writers.pages import Paper
 
-_MOST_FINDINGS = 25
+_MOST_FINDINGS = 10
 _QUIET_SECONDS = 0.3
 _LOG_EVERY_SECONDS = 5.0
 _MANY_FILES = 500
@@ -88,7 +89,7 @@ def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Call
     elif output == "csv":
         from rcpscan.writers.datasets import write_csv
 
-        emit(write_csv(rows), as_file=True)
+        emit(write_csv(rows) if rows else "", as_file=True)
     elif output == "md":
         from rcpscan.writers.markdown import write_markdown
 
@@ -99,14 +100,25 @@ def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Call
         emit(write_terminal(compose(), min(shutil.get_terminal_size((100, 0)).columns, 100)))
 
 
-def show_findings(findings: "Sequence[Finding]") -> None:
-    for finding in findings[:_MOST_FINDINGS]:
-        tell(
-            f"{finding.severity}: {f'{finding.where}: ' if finding.where else ''}{finding.message} "
-            f"[{finding.code}]"
-        )
-    if len(findings) > _MOST_FINDINGS:
-        tell(f"{len(findings) - _MOST_FINDINGS:,} more findings; --format json and the report list them all.")
+def show_findings(findings: "Sequence[Finding]", *, everything: bool = False) -> None:
+    """By default, the first of each kind."""
+    counts = Counter(finding.code for finding in findings)
+    shown: Counter[str] = Counter()
+    for finding in findings:
+        shown[finding.code] += 1
+        if (
+            everything
+            or len(findings) <= _MOST_FINDINGS
+            or (shown[finding.code] == 1 and len(shown) <= _MOST_FINDINGS)
+        ):
+            where = f"{finding.where}: " if finding.where else ""
+            more = counts[finding.code] - 1 if len(findings) > _MOST_FINDINGS and not everything else 0
+            tell(
+                f"{finding.severity}: {where}{finding.message} "
+                f"[{finding.code}{f', and {more:,} like it' if more else ''}]"
+            )
+    if len(findings) > _MOST_FINDINGS and not everything:
+        tell(f"{len(findings):,} findings in all; --format json and the report list each.")
 
 
 def show_written(written: "Written | None") -> None:

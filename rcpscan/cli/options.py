@@ -32,6 +32,7 @@ output = click.option(
     show_default=True,
     help="What to print.",
 )
+everything = click.option("--all", "everything", is_flag=True, help="Print every table and finding.")
 paper = click.option(
     "--paper",
     type=click.Choice(["a4", "letter"], case_sensitive=False),
@@ -49,7 +50,10 @@ target = together(
     ),
 )
 gpus = click.option(
-    "--gpus", multiple=True, metavar="BATCH=N", help="GPU count of a group, such as 8192=8. Repeatable."
+    "--gpus",
+    multiple=True,
+    metavar="[FOLDER=]N",
+    help="GPU count of logs that lack one, such as 8 or n2=16. Repeatable.",
 )
 round_name = click.option(
     "--round", metavar="VERSION", help="The round, such as 5.1, if the source does not name it."
@@ -57,13 +61,17 @@ round_name = click.option(
 filters = together(
     *(
         click.option(
-            f"--{name}", multiple=True, metavar="NAME", help=f"Only this {name}{example}. Repeatable."
+            f"--{name}",
+            multiple=True,
+            metavar="N" if name == "size" else "NAME",
+            help=f"Only this {name}{example}. Repeatable.",
         )
         for name, example in (
             ("benchmark", ""),
             ("submitter", ""),
             ("accelerator", ", such as B200"),
             ("division", ": closed or open"),
+            ("size", ": a GPU count, which plan predicts if nobody ran it"),
             ("availability", ": cloud, on-premise, preview or rdi"),
         )
     )
@@ -72,7 +80,13 @@ analysis = together(
     click.option("--deadline", metavar="TIME", help="Longest acceptable run, such as 2h, 90m or 1h30."),
     click.option("--price", metavar="AMOUNT", help="Price per GPU-hour, such as 2.50 or 2,50."),
     click.option("--prices", type=PATH, metavar="FILE", help="Price list: CSV, a workbook or TOML."),
-    click.option("--utilisation", metavar="SHARE", help="How much of a month rented GPUs work, such as 70%."),
+    click.option(
+        "--utilisation",
+        metavar="SHARE",
+        help="How much of the time bought or monthly GPUs work, such as 70%.",
+    ),
+    click.option("--electricity", metavar="AMOUNT", help="Price of a kWh, for a purchase."),
+    click.option("--pue", metavar="RATIO", help="Site power over IT power, such as 1.3."),
     click.option("--currency", metavar="CODE", help="Currency of the prices, such as EUR."),
     click.option(
         "--billing", metavar="TIME", help="Billing increment, such as 1h: each run is rounded up to it."

@@ -11,6 +11,7 @@ from rcpscan.cli import console, options
 @click.command("rcp")
 @options.sources
 @options.output
+@options.everything
 @options.round_name
 @click.option(
     "--table", type=options.PATH, metavar="FILE", help="Your own RCP table, in the official JSON format."
@@ -33,6 +34,7 @@ from rcpscan.cli import console, options
 def command(
     sources: Any,
     output: str,
+    everything: bool,
     table: Path | None,
     audit: bool,
     export: Path | None,
@@ -50,8 +52,7 @@ def command(
       rcpscan rcp dlrmv4 --audit
     """
     from rcpscan.commands.rcp import rcp
-    from rcpscan.reports.rcp import rcp_document
-    from rcpscan.reports.rounds.sections import rounds_used
+    from rcpscan.reports.rcp import rcp_document, rounds_used
 
     with console.resolver(offline) as resolver:
         outcome = rcp(
@@ -67,11 +68,11 @@ def command(
     if export:
         console.tell(f"Wrote the RCP table {export}.")
     console.show_written(outcome.written)
-    console.show(output, results, results.groups, lambda: rcp_document(results, outcome.audits))
-    if output in ("json", "csv"):
-        console.tell(rounds_used(results.groups))
-    console.show_findings(
-        [each for each in results.findings if output in ("json", "csv") or not each.code.startswith("rcp-")]
+    console.show(
+        output, results, results.groups, lambda: rcp_document(results, outcome.audits, brief=not everything)
     )
+    if output in ("json", "csv"):
+        console.tell(rounds_used(results.groups) or "No RCP table was used.")
+    console.show_findings(results.findings, everything=everything)
     # Logs exported as a new reference need not pass the old one.
     return int(not export and outcome.fails(audited=audit))

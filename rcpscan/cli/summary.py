@@ -10,9 +10,10 @@ from rcpscan.cli import console, options
 @click.command("summary")
 @options.sources
 @options.output
+@options.everything
 @click.option("--runs", is_flag=True, help="List each run too; as CSV, the runs in place of the groups.")
 @options.analysis
-def command(sources: Any, output: str, runs: bool, offline: bool, **settings: Any) -> None:
+def command(sources: Any, output: str, runs: bool, everything: bool, offline: bool, **settings: Any) -> None:
     """Print the figures of each SOURCE (default: dlrmv4).
 
     \b
@@ -28,6 +29,6 @@ def command(sources: Any, output: str, runs: bool, offline: bool, **settings: An
         output,
         results,
         results.runs if runs else results.groups,
-        lambda: summary_document(results, runs=runs),
+        lambda: summary_document(results, runs=runs, everything=everything),
     )
-    console.show_findings(results.findings)
+    console.show_findings(results.findings, everything=everything)

@@ -5,17 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from rcpscan.analysis.check.verdicts import compare
 from rcpscan.commands.load import load
-from rcpscan.commands.recording import side_of
 from rcpscan.files import Named
 from rcpscan.records.checks import CheckResults, Tolerances
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.settings import Settings
 from rcpscan.reports.check import check_document
 from rcpscan.settings.options import parse_options
-from rcpscan.sources.places import remember_places
 from rcpscan.sources.resolver import Resolver
-from rcpscan.store.inputs import INPUTS, Inputs
-from rcpscan.store.json import dump
 from rcpscan.store.projection import findings_of, in_order
 
 if TYPE_CHECKING:
@@ -38,12 +34,12 @@ def check(
     results = compared(before.dataset, after.dataset, tolerances)
     if destination is None:
         return results, None
-    inputs = Inputs(sides={"baseline": side_of(before, resolver), "new": side_of(after, resolver)})
-    data = {"check.json": dump(results), INPUTS: dump(inputs)}
-    document = check_document(results, detailed=True)
-    written = destination.write(document, data, "check", before.inputs + after.inputs)
-    remember_places(before.places + after.places)
-    return results, written
+    from rcpscan.commands.recording import write_with_inputs
+
+    sides = {"baseline": before, "new": after}
+    return results, write_with_inputs(
+        destination, "check", check_document(results, detailed=True), results, sides, resolver
+    )
 
 
 def compared(before: Dataset, after: Dataset, tolerances: Tolerances) -> CheckResults:

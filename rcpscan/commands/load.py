@@ -1,11 +1,12 @@
 """From named sources and settings to one dataset: the first step of every command."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from rcpscan.analysis.company import among
 from rcpscan.analysis.counts import refuse_contradictions, with_count
 from rcpscan.analysis.filters import narrowed
 from rcpscan.analysis.rcp import judged
@@ -38,8 +39,18 @@ class Loaded(NamedTuple):
     places: list[Place]
 
 
-def load(named: Sources, asked: Settings, resolver: Resolver, inherited: Settings | None = None) -> Loaded:
-    """`inherited` applies to logs where nothing else does; saved results keep what they recorded."""
+def load(
+    named: Sources,
+    asked: Settings,
+    resolver: Resolver,
+    inherited: Settings | None = None,
+    *,
+    unapplied: Collection[str] = (),
+) -> Loaded:
+    """`inherited` applies to logs where nothing else does; saved results keep what they recorded.
+
+    The `unapplied` filters are left to the caller, in the settings.
+    """
     sources = resolver.resolve_all(several(named))
     recorded, parts = [], []
     places: list[Place] = []
@@ -68,13 +79,20 @@ def load(named: Sources, asked: Settings, resolver: Resolver, inherited: Setting
             )
             places += [(parts[-1].files, source.logs)] if source.logs else []
     inputs = [path for source in sources for path in source.inputs]
-    dataset = combined(parts)
+    settings = shared(recorded, asked)
+    settings = settings.but(filters=(layered(*recorded).filters if unapplied else {}) | settings.filters)
+    dataset = combined([_without(unapplied, part) for part in parts])
     refuse_contradictions(dataset, given)
     # A folder's count is recorded as its source knows it, and never by a path of this machine.
-    settings = shared(recorded, asked)
     return Loaded(
         dataset, settings.but(gpus=parts[0].origin.scope.gpus if len(parts) == 1 else {}), inputs, places
     )
+
+
+def _without(filters: Collection[str], part: Measurements) -> Measurements:
+    scope = part.origin.scope
+    kept = {name: values for name, values in scope.filters.items() if name not in filters}
+    return part._replace(origin=part.origin.but(scope=scope.but(filters=kept)))
 
 
 def _counts_for(source: Source, counts: Mapping[str, int]) -> dict[str, int]:
@@ -127,7 +145,7 @@ def combined(parts: Sequence[Measurements]) -> Dataset:
     for part in dataset.sources:
         if part.groups:
             _check_target(part.groups, part.origin.scope)
-    return dataset
+    return dataset.with_groups(among(dataset.groups, dataset.groups))
 
 
 def from_catalogue(publications: Sequence[Publication], scope: Scope) -> list[Measurements]:

@@ -1,16 +1,22 @@
 """From what a command read to the record of it that its report keeps."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from rcpscan.analysis.contests import analyse
 from rcpscan.commands.load import Loaded
+from rcpscan.document.blocks import Document
+from rcpscan.records.base import Record
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.settings import Settings
+from rcpscan.sources.places import remember_places
 from rcpscan.sources.resolver import Resolver
-from rcpscan.store.inputs import RecordedSource, Side, Stated
+from rcpscan.store.inputs import INPUTS, Inputs, RecordedSource, Side, Stated
+from rcpscan.store.json import dump
 from rcpscan.store.projection import project, restore
 from rcpscan.store.results import Results
+from rcpscan.writers.folder import Destination, Written
 
 
 def side_of(loaded: Loaded, resolver: Resolver) -> Side:
@@ -52,3 +58,21 @@ def _stated(group: Group) -> Stated:
         kind=group.kind,
         scaling_origin=group.score.scaling_origin,
     )
+
+
+def write_with_inputs(
+    destination: Destination,
+    kind: str,
+    document: Document,
+    results: Record,
+    sides: Mapping[str, Loaded],
+    resolver: Resolver,
+) -> Written:
+    """A report whose figures are in KIND.json, with what `verify` needs to read each side again."""
+    inputs = Inputs(sides={name: side_of(side, resolver) for name, side in sides.items()})
+    data = {f"{kind}.json": dump(results), INPUTS: dump(inputs)}
+    written = destination.write(
+        document, data, kind, [path for side in sides.values() for path in side.inputs]
+    )
+    remember_places(place for side in sides.values() for place in side.places)
+    return written

@@ -5,7 +5,7 @@ from typing import Any
 
 from rcpscan.commands.load import Sources
 from rcpscan.commands.summary import summary
-from rcpscan.reports.summary import report_document
+from rcpscan.reports.summary import hashes_of, report_document
 from rcpscan.sources.places import remember_places
 from rcpscan.sources.resolver import Resolver
 from rcpscan.store.json import dump
@@ -23,6 +23,4 @@ def report(
 
 
 def data_files(results: Results) -> dict[str, str]:
-    """The hashes are in the form that `sha256sum --check` reads."""
-    hashes = "".join(f"{file.sha256}  {file.path}\n" for file in results.files)
-    return {"results.json": dump(results), "logs.sha256": hashes}
+    return {"results.json": dump(results), "logs.sha256": hashes_of(results)}

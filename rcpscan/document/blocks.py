@@ -11,11 +11,25 @@ from rcpscan.text import printable
 _SYNTHETIC = "All data here is synthetic."
 
 
-class Priced(NamedTuple):
-    """A cost that a spreadsheet recomputes: the named price times another cell of the row."""
+class Input(NamedTuple):
+    """A cell of the workbook that the reader may change."""
 
-    price: str
-    quantity_column: str
+    name: str
+    """A word of rcpscan's own, by which formulas know it."""
+    label: str
+    value: float | None
+    pattern: str = "#,##0.00##"
+
+
+class Whole(NamedTuple):
+    column: str
+
+
+class Formula(NamedTuple):
+    """What a spreadsheet recomputes. Each `{n}` is an input, a cell of this row, or a whole column."""
+
+    text: str
+    parts: tuple[Input | Whole | str, ...]
 
 
 class Cell(NamedTuple):
@@ -23,7 +37,7 @@ class Cell(NamedTuple):
     value: float | tuple[float, float] | None = None
     pattern: str | None = None
     """The spreadsheet number format that shows `value` as `text`; None for a cell of text."""
-    priced: Priced | None = None
+    formula: Formula | None = None
 
 
 Row = dict[str, Cell | str | None]
@@ -53,7 +67,7 @@ class PageBreak:
 
 class Column(NamedTuple):
     title: str
-    kind: Literal["text", "number", "hash"]
+    kind: Literal["text", "number"]
 
 
 class Table:
@@ -66,13 +80,9 @@ class Table:
         columns = []
         for title in dict.fromkeys(title for row in rows for title in row):
             cells = [_cell(row.get(title)) for row in rows]
-            if any(cell.text or cell.priced for cell in cells):
+            if any(cell.text or cell.formula for cell in cells):
                 is_number = any(cell.pattern for cell in cells)
-                self.columns.append(
-                    Column(
-                        printable(title), "hash" if title == "SHA-256" else "number" if is_number else "text"
-                    )
-                )
+                self.columns.append(Column(printable(title), "number" if is_number else "text"))
                 columns.append(
                     [cell if cell.text or not is_number else cell._replace(text="–") for cell in cells]
                 )
@@ -96,9 +106,11 @@ class Document:
     synthetic: bool = False
     datasets: dict[str, Sequence[Record]] = field(default_factory=dict)
     """The figures at full precision, for the CSV files."""
-    prices: dict[str, float | None] = field(default_factory=dict)
-    calculator: Table | None = None
-    """Costs for the spreadsheet alone, where they can be priced later."""
+    appendix: list[Block] = field(default_factory=list)
+    """The full lists and further charts, which the paged formats leave out."""
+    calculators: list[Table] = field(default_factory=list)
+    """For the workbook alone, under the cells that drive them."""
+    notices: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.title, self.subtitle = printable(self.title), printable(self.subtitle)
@@ -116,16 +128,25 @@ class Document:
 
     @property
     def charts(self) -> list[Chart]:
-        return [block for block in self.blocks if isinstance(block, Chart)]
+        return [block for block in [*self.blocks, *self.appendix] if isinstance(block, Chart)]
 
-    def numbered(self) -> list[tuple[Block, int]]:
+    def numbered(self, *, whole: bool = False) -> list[tuple[Block, int]]:
         """Each block with its number among the blocks of its kind."""
         counts: dict[type, int] = {}
         numbered = []
-        for block in self.blocks:
+        for block in [
+            *self.blocks,
+            *([Heading("Appendix"), *self.appendix] if whole and self.appendix else []),
+        ]:
             counts[type(block)] = counts.get(type(block), 0) + 1
             numbered.append((block, counts[type(block)]))
         return numbered
+
+
+def paragraph(*sentences: str | None) -> list[Block]:
+    """None at all where no sentence has anything to say."""
+    text = " ".join(filter(None, sentences))
+    return [Paragraph(text)] if text else []
 
 
 def bullets(*texts: str | None) -> list[Block]:

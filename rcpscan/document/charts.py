@@ -19,7 +19,7 @@ class Axis:
 
 @dataclass
 class Trace:
-    kind: Literal["points", "hollow", "bars", "line", "joined", "faint", "steps", "guide"]
+    kind: Literal["points", "hollow", "bars", "line", "joined", "faint", "steps", "guide", "ring"]
     x: Sequence[float]
     y: Sequence[float]
     style: int = 0
@@ -28,6 +28,8 @@ class Trace:
     point_labels: Sequence[str] = ()
     x_intervals: Sequence[Interval] = ()
     y_intervals: Sequence[Interval] = ()
+    notes: Sequence[str] = ()
+    """What each mark is, for a reader who points at it."""
 
 
 @dataclass

@@ -2,7 +2,9 @@
 
 import math
 
-from rcpscan.document.blocks import Cell, Priced
+from rcpscan.document.blocks import Cell, Formula
+
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
 
 
 def fixed(value: float | None, digits: int = 0, suffix: str = "") -> Cell:
@@ -42,8 +44,8 @@ def percent(value: float | None, digits: int = 1) -> Cell:
     )
 
 
-def money(value: float | None, priced: Priced | None = None) -> Cell:
-    return fixed(value, _digits(value, 2, 2))._replace(priced=priced)
+def money(value: float | None, formula: Formula | None = None) -> Cell:
+    return fixed(value, 0 if abs(value or 0) >= 1000 else _digits(value, 2, 2))._replace(formula=formula)
 
 
 def interval(low: Cell, high: Cell) -> Cell:
@@ -62,8 +64,10 @@ def share(part: int | None, total: int) -> Cell:
 
 def in_currency(value: float, currency: str | None, *, exact: bool = False) -> str:
     """`exact` is for a price that the user gave, which is never rounded."""
-    text = f"{value:,.10g}" if exact and round(value, 2) != value else money(value).text
-    return f"{text} {currency}" if currency else text
+    is_rounded = round(value, 0 if value >= 1000 else 2) != value
+    text = f"{value:,.10g}" if exact and is_rounded else money(value).text
+    sign = _SIGNS.get(currency or "", currency or "")
+    return f"{sign} {text}" if sign[-1:].isalpha() else f"{sign}{text}"
 
 
 def titled(title: str, currency: str | None) -> str:
@@ -72,6 +76,8 @@ def titled(title: str, currency: str | None) -> str:
 
 
 def duration(value: float) -> str:
+    if value >= 120 and value % 60 == 0:
+        return f"{value / 60:,.0f} hours"
     return (
         f"{value:,.10g} minute{'' if value == 1 else 's'}"
         if round(value, 2) == value

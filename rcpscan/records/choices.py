@@ -4,7 +4,7 @@ import math
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from rcpscan.records.base import Factor, Figure, Finding, Positive, Record
+from rcpscan.records.base import Count, Factor, Figure, Finding, Positive, Record
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.settings import Settings
@@ -55,6 +55,12 @@ class Place(NamedTuple):
     rank: int | None = None
     p_previous: float | None = None
     tied_with_previous: bool | None = None
+    tie_rank: int | None = None
+    """The rank of the first of its tie, from which none of the tie can be told."""
+    peers: int | None = None
+    """For own runs: the results of their chip and count."""
+    peers_faster: int | None = None
+    peers_median: float | None = None
     pareto: bool | None = None
     pareto_by_cost: bool | None = None
 
@@ -112,6 +118,27 @@ class Scenario(Record):
     recommended: str | None
 
 
+class Typical(Record):
+    """A chip at a count: the median of its results, with their range."""
+
+    benchmark: str
+    chip: str
+    gpus: Count
+    round: str | None
+    minutes: Positive
+    minutes_low: Positive
+    minutes_high: Positive
+    results: Count
+
+
+class Size(Typical):
+    standing: str | None
+    """Preview, research or unreviewed, where it is."""
+    groups: list[str]
+    """Fastest first."""
+    cost: Figure | None
+
+
 class Picks(Record):
     cheapest: str | None
     recommended: str | None
@@ -129,6 +156,7 @@ class Decision(Record):
     bands: list[Band]
     scenarios: list[Scenario]
     with_initialisation: Picks | None = None
+    sizes: list[Size] = []
 
 
 class Standing(NamedTuple):

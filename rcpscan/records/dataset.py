@@ -1,5 +1,6 @@
 """What was measured. Nothing here depends on a price or a deadline."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from pydantic import Field
@@ -19,6 +20,7 @@ class Origin(Record):
     repository: str | None = None
     commit: str | None = None
     path: str | None = None
+    retrieved: str | None = None
     synthetic: bool = False
     catalogued: bool = False
     """Whether the figures came from the catalogue, and not from the logs themselves."""
@@ -46,9 +48,7 @@ class Dataset(NamedTuple):
         return [group for source in self.sources for group in source.groups]
 
     def with_groups(self, groups: list[Group]) -> "Dataset":
-        return Dataset(
-            tuple(
-                source._replace(groups=tuple(group for group in groups if group.source == source.origin.id))
-                for source in self.sources
-            )
-        )
+        by_source = defaultdict(list)
+        for group in groups:
+            by_source[group.source].append(group)
+        return Dataset(tuple(each._replace(groups=tuple(by_source[each.origin.id])) for each in self.sources))

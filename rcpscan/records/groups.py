@@ -155,6 +155,17 @@ class Group:
         distinct = [minutes for run in self.runs if (minutes := run.scored_minutes[0])]
         return score_timing(self.score.score_minutes, distinct, kept)
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether it was handed in as it stands, so that a run without a run_stop has failed."""
+        return self.kind == "submission" or self.published
+
+    @property
+    def system_label(self) -> str:
+        """A submission by its submitter and the name that they gave the system."""
+        org, name = self.system.org or "", self.system.system_name or self.system.system or ""
+        return name if name.casefold().startswith(org.casefold()) else f"{org} {name}"
+
     @cached_property
     def chip(self) -> str | None:
         """An accelerator that the table lacks keeps its own name."""

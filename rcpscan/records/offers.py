@@ -2,16 +2,18 @@
 
 import math
 import re
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from rcpscan.errors import InputError
-from rcpscan.records.base import Positive, Record
+from rcpscan.records.base import Figure, Positive, Record
 
 GpuCount = Annotated[int, Field(gt=0, lt=10**9)]
 Period = Literal["hour", "month"]
 HOURS_A_MONTH = 730
+HOURS_A_YEAR = 8760
 _COMPANY = re.compile(r"(\W+(inc|corp|corporation|co|ltd|llc|gmbh|technologies|technology))+\W*$")
 
 
@@ -20,15 +22,41 @@ def vendor_key(name: str | None) -> str:
     return re.sub(r"[\W_]", "", _COMPANY.sub("", (name or "").casefold()))
 
 
+class Running(Record):
+    """What turns a month's rent or a purchase into the price of a GPU-hour. Nothing has a default."""
+
+    utilisation: Annotated[Positive, Field(le=1)] | None = None
+    electricity: Annotated[Figure, Field(ge=0)] | None = None
+    pue: Annotated[Positive, Field(ge=1, lt=10)] | None = None
+
+
 class Offer(Record):
     accelerator: str
     vendor: str | None = None
     gpus: GpuCount = 1
     """Of one instance, which is rented whole."""
     price: Positive
-    """As quoted: for the period, and for the instance unless `per_gpu`."""
+    """As quoted: for the period or the purchase, and for the instance unless `per_gpu`."""
     per_gpu: bool = False
     period: Period = "hour"
+    purchase: bool = False
+    support: Annotated[Figure, Field(ge=0)] | None = None
+    """A year."""
+    years: Annotated[Positive, Field(le=50)] | None = None
+    kw: Annotated[Figure, Field(ge=0)] | None = None
+    logs: str | None = None
+    """A name for the bid's logs that is safe to publish."""
+    location: Annotated[Path | None, Field(exclude=True)] = None
+
+    @property
+    def is_bid(self) -> bool:
+        """A bid is for exactly its count."""
+        return self.purchase or self.logs is not None
+
+    @property
+    def key(self) -> str:
+        how = f"bought for {self.price:.10g}" if self.purchase else "bid" if self.is_bid else None
+        return " ".join(filter(None, [self.vendor, how, self.logs]))
 
     @property
     def gpu_price(self) -> float:
@@ -47,16 +75,42 @@ class Offer(Record):
     def is_from(self, vendor: str | None) -> bool:
         return vendor_key(self.vendor) == vendor_key(vendor)
 
-    def gpu_hour(self, utilisation: float | None) -> float:
-        """The price of a GPU-hour of work. A month is paid for whether it is used or not."""
-        if self.period == "hour":
+    def gpu_hour(self, running: Running) -> float:
+        """The price of a GPU-hour of work. A month or a purchase is paid for whether it is used or not."""
+        if self.period == "hour" and not self.purchase:
             return self.gpu_price
-        if utilisation is None:
+        if running.utilisation is None:
             raise InputError(
-                f"--prices: {self.name} is priced by the month, so a GPU-hour depends on how much of the "
-                "month it works. Give that share, such as --utilisation 70%."
+                f"--prices: {self.name} is {'bought' if self.purchase else 'priced by the month'}, so a "
+                "GPU-hour "
+                "depends on how much of the time it works. Give that share, such as --utilisation 70%."
             )
-        return self.gpu_price / (HOURS_A_MONTH * utilisation)
+        if self.purchase:
+            return self._standing / running.utilisation + self._energy(running)
+        return self.gpu_price / (HOURS_A_MONTH * running.utilisation)
+
+    def break_even(self, rent: float, running: Running) -> float | None:
+        """The utilisation at which a purchase costs that rent; None if its electricity alone costs more."""
+        return self._standing / (rent - self._energy(running)) if rent > self._energy(running) else None
+
+    @property
+    def _standing(self) -> float:
+        """Of a purchase, for each hour of a GPU's life."""
+        years = self.years or 1
+        return (self.price + (self.support or 0) * years) / (years * HOURS_A_YEAR * self.gpus)
+
+    def _energy(self, running: Running) -> float:
+        if self.kw is None and running.electricity:
+            raise InputError(
+                f"--prices: {self.name} states no kw, which --electricity needs. Add its power draw."
+            )
+        if self.kw and (running.electricity is None or running.pue is None):
+            raise InputError(
+                f"--prices: {self.name} draws {self.kw:g} kW. Give the price of a kWh and the site's "
+                "overhead, "
+                "such as --electricity 0.20 --pue 1.3."
+            )
+        return (self.kw or 0) * (running.pue or 0) * (running.electricity or 0) / self.gpus
 
     def rented_for(self, gpus: int) -> int:
         """The GPUs paid for by a job on `gpus`."""

@@ -1,14 +1,12 @@
 """What the user asked for, as results.json records it."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from rcpscan.records.base import Positive, Record
 from rcpscan.records.offers import GpuCount as GpuCount
-from rcpscan.records.offers import Offer
+from rcpscan.records.offers import Offer, Running
 
-FILTERS = ("benchmark", "submitter", "accelerator", "division", "availability")
+FILTERS = ("benchmark", "submitter", "accelerator", "division", "availability", "size")
 
 
 class Scope(Record):
@@ -22,7 +20,7 @@ class Scope(Record):
     filters: dict[str, list[str]] = {}
 
 
-class Settings(Scope):
+class Settings(Running, Scope):
     """The rest is asked of all sources together."""
 
     title: str | None = None
@@ -30,7 +28,8 @@ class Settings(Scope):
     prices: dict[str, Positive] = {}
     """A table of names and prices of a GPU-hour. Any other list is in `offers`."""
     offers: list[Offer] = []
-    utilisation: Annotated[Positive, Field(le=1)] | None = None
+    workload: dict[str, Positive] = {}
+    """Runs a year, by benchmark."""
     currency: str | None = None
     price_date: str | None = None
     price_source: str | None = None

@@ -8,8 +8,8 @@ from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Ta
 from rcpscan.document.charts import Axis, Chart, Rule, Trace, strips
 from rcpscan.records.checks import CheckResults, GroupCheck
 from rcpscan.reports.findings import findings_blocks
-from rcpscan.reports.notices import FOOTER, NOT_REVIEWED, NOT_VERIFIED, TRADEMARK, source_of
 from rcpscan.rules.benchmarks import rules_for
+from rcpscan.store.notices import FOOTER, NOT_REVIEWED, NOT_VERIFIED, TRADEMARK, source_of
 from rcpscan.text import counted, listed
 
 _MOST_ROWS_CHARTED = 20

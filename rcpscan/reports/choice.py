@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from rcpscan.records.choices import Decision, Series
 from rcpscan.records.dataset import Origin
@@ -22,9 +23,21 @@ class Choice:
     prefix: str
     """Keeps the names of its charts apart from those of other choices."""
 
-    @property
+    @cached_property
     def groups(self) -> list[GroupRow]:
         return list(self.by_id.values())
+
+    @cached_property
+    def title(self) -> str:
+        return self.groups[0].rules.title
+
+    @property
+    def leader(self) -> tuple[str, str | None]:
+        """What was asked for, and the group that is it."""
+        decision = self.decision
+        if self.settings.deadline_minutes and decision.basis:
+            return "choice", decision.recommended
+        return ("cheapest", decision.cheapest) if decision.basis == "cost" else ("fastest", decision.fastest)
 
     @property
     def unit(self) -> str:

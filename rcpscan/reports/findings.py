@@ -1,19 +1,27 @@
 """The findings, as every kind of report lists them."""
 
-from rcpscan.document.blocks import Block, Row, Table, notes
+from collections import Counter
+from collections.abc import Sequence
+
+from rcpscan.document.blocks import Block, Row, Table
 from rcpscan.records.base import Finding
 
 _MOST_FINDINGS = 500
 
 
-def findings_blocks(findings: list[Finding]) -> list[Block]:
+def findings_blocks(findings: Sequence[Finding], most: int = _MOST_FINDINGS) -> list[Block]:
+    """Where there are more than `most`, the first of each kind stands for the rest."""
+    counts, shown = Counter(finding.code for finding in findings), findings
+    if len(findings) > most:
+        shown = list({finding.code: finding for finding in reversed(findings)}.values())[::-1]
+        shown = sorted(shown, key=list(findings).index)[:most]
     rows: list[Row] = [
-        {"Severity": finding.severity, "Where": finding.where, "Finding": finding.message}
-        for finding in findings[:_MOST_FINDINGS]
+        {
+            "Where": finding.where,
+            "Finding": finding.message,
+            "Like it": str(counts[finding.code] - 1 or "") if shown is not findings else None,
+        }
+        for finding in shown
     ]
-    more = (
-        f"tables/findings.csv lists {len(findings) - len(rows):,} more."
-        if len(findings) > len(rows)
-        else None
-    )
-    return [Table("Notes", "Findings about the input.", rows), *notes(more)] if rows else []
+    rest = f" tables/findings.csv lists all {len(findings):,}." if len(shown) < len(findings) else ""
+    return [Table("Notes", f"Findings about the input.{rest}", rows)] if rows else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rcpscan.analysis.cost import offer_for
 from rcpscan.document import numbers as n
-from rcpscan.document.blocks import Block, Row, Table
+from rcpscan.document.blocks import Block, Formula, Input, Row, Table
 from rcpscan.records.offers import Offer
 from rcpscan.records.settings import Settings
 from rcpscan.reports.choice import Choice
@@ -12,6 +12,7 @@ from rcpscan.store.results import GroupRow, Results
 from rcpscan.text import counted, listed
 
 GENERAL_PRICE = "any GPU"
+_BILLED = "GPU-hours billed"
 
 
 def price_basis(settings: Settings) -> str | None:
@@ -43,16 +44,47 @@ def price_blocks(results: Results) -> Iterator[Block]:
         {
             "Accelerator": hardware,
             "Vendor": offer.vendor if offer else None,
-            n.titled("Price per GPU-hour", settings.currency): n.fixed(price, 4),
-            "From": _quote(offer, settings) if offer else "--price" if price else "no price",
+            n.titled("Price per GPU-hour", settings.currency): n.fixed(
+                price, 2 if round(price or 0, 2) == price else 4
+            ),
+            "From": _quote(offer, settings) if offer else "--price",
         }
         for hardware, offer, price in sorted(applied, key=lambda each: (each[0], not each[2], repr(each[1])))
+        if price
     ]
-    yield Table("Prices", "The prices applied, as given by the report's author.", rows)
+    if rows:
+        yield Table("Prices", "The prices applied, as given by the report's author.", rows)
+
+
+def offers_table(settings: Settings) -> Iterator[Block]:
+    rows: list[Row] = [
+        {
+            "Offer": _quote(offer, settings),
+            n.titled("Price per GPU-hour", settings.currency): n.money(offer.gpu_hour(settings)),
+        }
+        for offer in settings.all_offers
+    ]
+    if rows:
+        yield Table("Prices", "The offers, as given by the report's author.", rows)
 
 
 def _quote(offer: Offer, settings: Settings) -> str:
     price = n.in_currency(offer.price, settings.currency, exact=True)
+    if offer.purchase:
+        support = (
+            f", support {n.in_currency(offer.support, settings.currency, exact=True)} a year"
+            if offer.support
+            else ""
+        )
+        power = (
+            f", {offer.kw:g} kW at {settings.electricity:g} a kWh and PUE {settings.pue:g}"
+            if offer.kw
+            else ""
+        )
+        return (
+            f"{offer.name}: bought for {price}{support}, over {offer.years:g} years, "
+            f"{(settings.utilisation or 0) * 100:g}% utilised{power}"
+        )
     per = "instance" if offer.gpus > 1 and not offer.per_gpu else "GPU"
     used = f", {(settings.utilisation or 0) * 100:g}% utilised" if offer.period == "month" else ""
     return f"{offer.name}: {price} per {per}-{offer.period}{used}"
@@ -76,3 +108,43 @@ def price_name(group: GroupRow, settings: Settings) -> str:
         return f"{group.hardware} ({offer.name}{', by the month' if offer.period == 'month' else ''})"
     is_by_chip = settings.has_price_list or (group.timed_by == "score" and not settings.price)
     return group.hardware if is_by_chip else GENERAL_PRICE
+
+
+def priced(group: GroupRow, settings: Settings, column: str) -> Formula:
+    price = Input("price", f"Price of a GPU-hour: {price_name(group, settings)}", group.price)
+    return Formula('IF(ISNUMBER({0}),{0}*{1},"")', (price, column))
+
+
+def cost_cells(group: GroupRow, choice: Choice, *, initialisation: bool = True) -> Row:
+    if choice.decision.basis != "cost" and not any(each.cost_mean for each in choice.groups):
+        return {}
+    settings = choice.settings
+    formula = priced(group, settings, _BILLED) if group.billed_gpu_hours else None
+    cells: Row = {
+        _BILLED: n.fixed(group.billed_gpu_hours, 2),
+        n.titled("Cost per run", settings.currency): n.money(group.cost_mean, formula),
+    }
+    if initialisation:
+        cells |= {
+            "Initialisation, min": n.fixed(group.init_minutes, 1),
+            "Its cost, on top": n.fixed(group.init_cost, 2),
+        }
+    return cells
+
+
+def calculator(results: Results) -> list[Table]:
+    """Costs for the workbook, where they can be priced later."""
+    rows: list[Row] = [
+        {
+            "Configuration": group.label,
+            "Accelerator": group.hardware,
+            "Benchmark": group.benchmark,
+            _BILLED: n.fixed(group.billed_gpu_hours, 2),
+            n.titled("Cost per run", results.settings.currency): n.money(
+                group.cost_mean, priced(group, results.settings, _BILLED)
+            ),
+        }
+        for group in results.groups
+        if group.billed_gpu_hours and not group.withheld_because
+    ]
+    return [Table("Cost", "Cost per run at the price above (unverified, derived).", rows)] if rows else []

@@ -1,20 +1,20 @@
 """The report on RCP verdicts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Table, notes
 from rcpscan.document.charts import Axis, Chart, Trace
+from rcpscan.records.base import Record
 from rcpscan.records.convergence import Audit
 from rcpscan.reports.choice import Choice, choices_of
 from rcpscan.reports.findings import findings_blocks
-from rcpscan.reports.notices import benchmark_title, footnotes
-from rcpscan.reports.rounds.sections import rounds_used
-from rcpscan.reports.summary import framed
-from rcpscan.store.results import Results
+from rcpscan.store.notices import FOOTER
+from rcpscan.store.results import GroupRow, Results
 from rcpscan.text import counted, listed
 
+_GROUPS_ON_A_SCREEN = 12
 _EXPLAINED = (
     "The test guards against converging too fast. A group passes if its mean progress to the target, "
     "without the fastest and slowest run, is at or above a bound set by the reference runs; needing more "
@@ -24,7 +24,20 @@ _EXPLAINED = (
 )
 
 
-def rcp_document(results: Results, audits: list[Audit]) -> Document:
+def rounds_used(groups: Sequence[GroupRow]) -> str | None:
+    """Which RCP tables gave the verdicts, and why those."""
+    tests = [group.rcp for group in groups if group.rcp and group.rcp.table]
+    origins = {test.table_origin or "" for test in tests}
+    why = f" ({origins.pop()})" if len(origins) == 1 else ""
+    versions = listed(sorted({test.table_version or "" for test in tests} - {""}))
+    names = listed(sorted({str(test.table) for test in tests}), 15)
+    return (
+        f"Convergence (RCP) tables used: {names}{why}{versions and f', from {versions}'}." if tests else None
+    )
+
+
+def rcp_document(results: Results, audits: list[Audit], *, brief: bool = False) -> Document:
+    """The brief form lists only what did not pass, where there are many groups."""
     counts = Counter(group.rcp_verdict or "untested" for group in results.groups)
     tally = listed(
         f"{counts[verdict]:,} {verdict}"
@@ -33,24 +46,37 @@ def rcp_document(results: Results, audits: list[Audit]) -> Document:
     )
     blocks: list[Block] = [
         Paragraph(
-            f"Of {counted(len(results.groups), 'group')}: {tally}. {rounds_used(results.groups)}", "lead"
+            f"Of {counted(len(results.groups), 'group')}: {tally}. "
+            f"{rounds_used(results.groups) or ''}".strip(),
+            "lead",
         ),
         Paragraph(_EXPLAINED),
     ]
+    is_cut = brief and len(results.groups) > _GROUPS_ON_A_SCREEN
     for choice in choices_of(results):
-        blocks += [Heading(benchmark_title(choice.groups[0])), *_chart(choice), _verdicts(choice)]
+        groups = [group for group in choice.groups if not (is_cut and group.rcp_verdict in ("pass", None))]
+        blocks += [Heading(choice.title), *_chart(choice), _verdicts(choice, groups)] if groups else []
     if audits:
         blocks += [Heading("The table against these logs"), _audit_table(results, audits)]
-    blocks += findings_blocks([finding for finding in results.findings if finding.code.startswith("rcp-")])
-    blocks += notes("rcpscan is not the compliance checker.", *footnotes(results))
-    document = framed(results, blocks, "Reference convergence (RCP) test")
-    document.datasets = {name: document.datasets[name] for name in ("groups", "findings")}
-    return document
+    blocks += (
+        []
+        if brief
+        else findings_blocks([finding for finding in results.findings if finding.code.startswith("rcp-")])
+    )
+    blocks += notes(
+        "--all lists the groups that pass too." if is_cut else None,
+        "rcpscan is not the compliance checker.",
+        *results.notices,
+    )
+    synthetic = any(origin.synthetic for origin in results.sources)
+    data: dict[str, Sequence[Record]] = {"groups": results.groups, "findings": results.findings}
+    title = results.settings.title or "Reference convergence (RCP) test"
+    return Document(title, results.subtitle, FOOTER, blocks, synthetic, data, notices=results.notices)
 
 
-def _verdicts(choice: Choice) -> Table:
+def _verdicts(choice: Choice, groups: Sequence[GroupRow]) -> Table:
     rows: list[Row] = []
-    for group in choice.groups:
+    for group in groups:
         row: Row = {
             "Group": group.label,
             "Batch": n.whole(group.batch_size),

@@ -1,24 +1,38 @@
-"""Whole documents from results: the report, and the shorter summary."""
+"""Whole documents from results: the report, and the summary that fits a screen."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+from collections.abc import Sequence
 from types import ModuleType
 
-from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes
+from rcpscan.document.blocks import (
+    Block,
+    Document,
+    Heading,
+    PageBreak,
+    Paragraph,
+    Table,
+    bullets,
+    notes,
+    paragraph,
+)
 from rcpscan.records.base import Record
 from rcpscan.reports.choice import Choice, choices_of
 from rcpscan.reports.findings import findings_blocks
-from rcpscan.reports.notices import FOOTER, footnotes, source_of, suite_of
-from rcpscan.reports.prices import price_blocks
+from rcpscan.reports.prices import calculator, price_basis, price_blocks
+from rcpscan.reports.rcp import rounds_used
 from rcpscan.reports.rounds import sections as rounds
 from rcpscan.reports.scaling import sections as scaling
-from rcpscan.reports.scaling import sentences, tables
+from rcpscan.reports.scaling import tables
+from rcpscan.store.notices import FOOTER
 from rcpscan.store.results import Results
-from rcpscan.text import counted, listed, printable
+from rcpscan.text import counted, listed
 
 _MOST_RUNS_LISTED = 300
+_FINDINGS_ON_A_PAGE = 8
+Parts = list[tuple[ModuleType, list[Choice]]]
 
 
-def _parts(results: Results) -> list[tuple[ModuleType, list[Choice]]]:
+def _parts(results: Results) -> Parts:
     """Sizes are told by their mean times and results by their scores, each in sections of their own."""
     choices = choices_of(results)
     return [
@@ -28,35 +42,48 @@ def _parts(results: Results) -> list[tuple[ModuleType, list[Choice]]]:
     ]
 
 
-def summary_document(results: Results, *, runs: bool = False) -> Document:
-    blocks = [block for sections, own in _parts(results) for block in sections.summary_blocks(results, own)]
-    blocks += [tables.runs_table(results, hashes=False)] if runs else []
-    return framed(results, [*blocks, *price_blocks(results), *notes(*footnotes(results))])
+def _leads(parts: Parts) -> list[Block]:
+    return [Paragraph(text, "lead") for sections, own in parts for text in sections.leads(own)]
+
+
+def summary_document(results: Results, *, runs: bool = False, everything: bool = False) -> Document:
+    parts = _parts(results)
+    if everything:
+        report = report_document(results)
+        blocks = [
+            *report.blocks,
+            *(each for each in report.appendix if not (isinstance(each, Table) and each.name == "Runs")),
+        ]
+    else:
+        blocks = [
+            *_leads(parts),
+            *(block for sections, own in parts for block in sections.screen_blocks(own)),
+        ]
+        blocks += [*price_blocks(results), *notes(price_basis(results.settings), *results.notices)]
+    return _framed(results, parts, [*blocks, *([tables.runs_table(results)] if runs else [])])
 
 
 def report_document(results: Results) -> Document:
     parts = _parts(results)
-    blocks: list[Block] = [
-        *(block for sections, own in parts for block in sections.report_blocks(results, own)),
+    sizes = [choice for sections, own in parts if sections is scaling for choice in own]
+    blocks = [*_leads(parts), *(block for sections, own in parts for block in sections.page_blocks(own))]
+    closing = notes(price_basis(results.settings), _digest(results), *results.notices)
+    # Page one of a report on sizes stands alone, as an annex.
+    is_annex = len(parts) == 1 and bool(sizes)
+    blocks += [*closing, PageBreak()] if is_annex else []
+    blocks += [
+        *scaling.later_blocks(sizes),
         Heading("Where is the data from, and what can it not show?"),
-        Paragraph(_provenance(results)),
-        *(
-            table
-            for sections, own in parts
-            if sections is scaling
-            for each in own
-            for table in tables.differences_table(each)
-        ),
-        *price_blocks(results),
-        *(findings_blocks(results.findings) or [Paragraph("Reading the input gave no findings.")]),
-        Heading("Method"),
+        *paragraph(_provenance(results), rounds_used(results.groups)),
         *bullets(*(text for sections, _ in parts for text in sections.METHOD)),
-        Heading("Appendix: runs and hashes"),
-        *_appendix(results),
+        *price_blocks(results),
+        *findings_blocks(results.findings, _FINDINGS_ON_A_PAGE),
+        *([] if is_annex else closing),
     ]
-    document = framed(results, blocks)
-    document.prices, document.calculator = tables.calculator(results)
-    return document
+    appendix = [block for sections, own in parts for block in sections.appendix_blocks(own)]
+    appendix += findings_blocks(results.findings) if results.findings[_FINDINGS_ON_A_PAGE:] else []
+    appendix += [tables.runs_table(results)] if len(results.runs) <= _MOST_RUNS_LISTED else []
+    return _framed(results, parts, blocks, appendix)
 
 
 def datasets(results: Results) -> dict[str, Sequence[Record]]:
@@ -64,30 +91,31 @@ def datasets(results: Results) -> dict[str, Sequence[Record]]:
     return {"groups": results.groups, "steps": steps, "runs": results.runs, "findings": results.findings}
 
 
-def framed(results: Results, blocks: list[Block], title: str | None = None) -> Document:
-    groups = results.groups
-    own_title = "; ".join(
-        sections.title_of([group for choice in own for group in choice.groups])
-        for sections, own in _parts(results)
-    )
-    by = listed(sorted({group.org for group in groups if group.org}), 3)
-    systems = (
-        f"{group.platform} ({group.accelerator})" if group.accelerator else group.platform
-        for group in groups
-        if group.kind != "submission"
-    )
-    on = listed(dict.fromkeys(filter(None, systems)), 3)
-    described = " ".join(
-        filter(None, [counted(len(results.runs), "run"), by and f"by {by}", on and f"on {on}"])
-    )
-    subtitle = f"Unverified {suite_of(groups)}: {described}."
+def hashes_of(results: Results) -> str:
+    """In the form that `sha256sum --check` reads."""
+    return "".join(f"{file.sha256}  {file.path}\n" for file in results.files)
+
+
+def _digest(results: Results) -> str:
+    digest = hashlib.sha256(hashes_of(results).encode()).hexdigest()
+    serious = sum(finding.severity != "info" for finding in results.findings)
+    warnings = f"The input gave {counted(serious, 'warning')}. " if serious else ""
+    return f"{warnings}The file logs.sha256 identifies every input, and has the SHA-256 digest {digest}."
+
+
+def _framed(
+    results: Results, parts: Parts, blocks: list[Block], appendix: list[Block] | None = None
+) -> Document:
     return Document(
-        results.settings.title or title or own_title,
-        subtitle,
+        results.settings.title or "; ".join(sections.title_of(own) for sections, own in parts),
+        results.subtitle,
         FOOTER,
         blocks,
         any(origin.synthetic for origin in results.sources),
         datasets(results),
+        appendix or [],
+        [] if appendix is None else calculator(results),
+        results.notices,
     )
 
 
@@ -98,29 +126,15 @@ def _provenance(results: Results) -> str:
         for name, values in origin.scope.filters.items()
     )
     return (
-        f"Source: {'; '.join(map(source_of, results.sources))}. {counted(len(results.files), 'file')} gave "
-        f"{counted(len(results.runs), 'run')}{f', narrowed to {listed(filters)}' if filters else ''}, "
-        f"analysed by {results.generator}. The logs show time to one quality target on the systems named. "
-        "They cannot show queueing, failures, storage or network charges, or how another model or data set "
-        "would scale."
+        f"{results.generator} read "
+        f"{counted(len(results.runs), 'run')}{f', narrowed to {listed(filters)}' if filters else ''}. "
+        "Logs cannot show queueing, failures, storage or network charges, or how another model would "
+        "scale. The "
+        "workbook and the web page have the full lists, and “rcpscan verify” recomputes each figure."
     )
-
-
-def _appendix(results: Results) -> Iterator[Block]:
-    yield Paragraph(
-        "In the report's folder, tables/runs.csv has every run and logs.sha256 every input's hash. The "
-        "command “rcpscan verify” on that folder rehashes the report and the logs, and recomputes each "
-        "figure."
-    )
-    if len(results.runs) <= _MOST_RUNS_LISTED:
-        yield tables.runs_table(results, hashes=True)
 
 
 def headline(results: Results) -> str:
-    """The report's opening: its labels, its finding and, where one was asked for, its choice."""
-    document, settings = summary_document(results), results.settings
-    lines = [document.subtitle, *document.leads]
-    if settings.deadline_minutes or settings.has_prices:
-        sizes = (choice for choice in choices_of(results) if choice.decision.timed_by == "mean time")
-        lines += [printable(sentences.recommendation(choice)) for choice in sizes]
-    return "\n".join(lines) + "\n"
+    """The report's opening: its labels and its answer."""
+    document = summary_document(results)
+    return "\n".join([document.subtitle, *document.leads]) + "\n"

@@ -12,6 +12,8 @@ _COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le}
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 ROUNDS: dict[str, list[str]] = _TABLE["rounds"]
 """Each suite's rounds, oldest first."""
+UNCONFIRMED: dict[str, str] = _TABLE["unconfirmed"]
+"""Each suite's first round that MLCommons has not confirmed as comparable with earlier ones."""
 
 
 class Target(NamedTuple):
@@ -33,6 +35,7 @@ class Rules(NamedTuple):
     model: str
     """One name for a model and task, whatever each round calls it."""
     title: str
+    task: str = ""
     suite: str = "Training"
     round: str | None = None
     span: str = ""

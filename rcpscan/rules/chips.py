@@ -86,3 +86,7 @@ def _table() -> dict[str, Any]:
         "spellings": table["chips"] | {name: family["spelling"] for name, family in families},
         "usual": frozenset(f"{name} {family['usual']}" for name, family in families if "usual" in family),
     }
+
+
+def maker_of(chip: str) -> str | None:
+    return next((maker for maker, start in _table()["makers"].items() if re.match(start, chip)), None)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from rcpscan.rules.benchmarks import ROUNDS
 
 EVERY_ROUND = "published"
-_COMMITS: dict[str, str] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_COMMITS: dict[str, str] = _TABLE["commits"]
+RETRIEVED: str = _TABLE["retrieved"]
 
 
 class Publication(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, Literal, TypedDict
@@ -27,6 +27,9 @@ class Options(TypedDict, total=False):
     price: float | str | None
     prices: str | os.PathLike[str] | Mapping[str, float | str] | None
     utilisation: float | str | None
+    electricity: float | str | None
+    pue: float | str | None
+    workload: Mapping[str, float] | None
     currency: str | None
     price_date: str | date | None
     price_source: str | None
@@ -37,6 +40,7 @@ class Options(TypedDict, total=False):
     accelerator: _Names
     division: _Names
     availability: _Names
+    size: int | Sequence[int] | _Names
 
 
 def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Settings:
@@ -52,35 +56,48 @@ def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Sett
             _parse(name, value, fields, study)
         except ValueError as error:
             raise InputError(f"{where}: {error}.") from None
+    if "workload" in fields:
+        fields["filters"].setdefault("benchmark", list(fields["workload"]))
     return validate(Settings, fields, study or "options", "Correct the value.")
 
 
 def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) -> None:
     currency = None
     if name in FILTERS:
-        fields["filters"][name] = [part.strip() for item in _several(value) for part in str(item).split(",")]
+        parts = [part.strip() for item in _several(value) for part in str(item).split(",")]
+        fields["filters"][name] = _sizes(value) if name == "size" else parts
     elif name in ("deadline", "billing"):
         is_span = isinstance(value, timedelta)
         fields[f"{name}_minutes"] = value.total_seconds() / 60 if is_span else parse_minutes(str(value))
     elif name == "price":
         fields[name], currency = parse_price(str(value))
+    elif name == "electricity":
+        text = re.sub(r"(?i)\s*(/|per )\s*kwh$", "", str(value).strip())
+        fields[name], currency = (0, None) if re.fullmatch(r"0([.,]0*)?", text) else parse_price(text)
     elif name == "prices":
         listed, currency = _price_list(value, study)
         fields |= listed
-    elif name == "utilisation":
-        fields[name] = _utilisation(str(value))
     elif name == "currency":
         currency = str(value)
-    elif name == "target":
-        fields[name] = parse_number(str(value))
-    elif name == "gpus":
-        fields[name] = _gpu_counts(value)
-    elif name == "round":
-        fields[name] = _round(value)
     else:
-        fields[name] = str(value).casefold() if name == "direction" else str(value)
+        fields[name] = _READERS.get(name, str)(value)
     if currency:
         fields["currency"] = one_currency(fields.get("currency"), currency)
+
+
+def _sizes(value: Any) -> list[str]:
+    """A comma parts counts, except in 1,024."""
+    texts = [part for item in _several(value) for part in re.split(r",(?!0\d\d)", str(item))]
+    counts = [text.replace(",", "").strip() for text in texts]
+    if not all(count.isdecimal() and 0 < int(count) < 10**9 for count in counts):
+        raise ValueError(f"{', '.join(texts)!r} is no count of GPUs; write it like 24")
+    return [str(int(count)) for count in counts]
+
+
+def _workload(value: Any) -> dict[str, float]:
+    if not isinstance(value, Mapping):
+        raise ValueError("write it as a table of runs a year, like llama31_8b = 500")
+    return {str(name): parse_number(str(runs)) for name, runs in value.items()}
 
 
 def _price_list(value: Any, study: Path | None) -> tuple[dict[str, Any], str | None]:
@@ -94,7 +111,8 @@ def _price_list(value: Any, study: Path | None) -> tuple[dict[str, Any], str | N
     return prices.fields, prices.currency
 
 
-def _utilisation(text: str) -> float:
+def _utilisation(value: Any) -> float:
+    text = str(value)
     # Nobody means one percent by a bare 1.
     share = 1.0 if text in ("1", "1.0") else parse_fraction(text)
     if not 0 < share <= 1:
@@ -119,10 +137,24 @@ def _gpu_counts(value: Any) -> dict[str, int]:
     for item in (part for entry in _several(value) for part in re.split(r"(?<=\d),(?=[^=]*=)", str(entry))):
         key, _, count = (part.strip() for part in item.rpartition("="))
         if not count.isdecimal() or int(count) == 0:
-            raise ValueError(f"{item!r} is not BATCH=COUNT with a count above zero; write it like 8192=8")
+            raise ValueError(
+                f"{item!r} is not a count above zero, alone or for a folder or a batch size; write it like "
+                "8, n2=16 or 8192=8"
+            )
         if counts.setdefault(key or "*", int(count)) != int(count):
             raise ValueError(f"two counts for {key or 'every group'}; keep one")
     return counts
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "target": lambda value: parse_number(str(value)),
+    "pue": lambda value: parse_number(str(value)),
+    "direction": lambda value: str(value).casefold(),
+    "utilisation": _utilisation,
+    "gpus": _gpu_counts,
+    "round": _round,
+    "workload": _workload,
+}
 
 
 def parse_tolerances(**typed: float | str | None) -> Tolerances:

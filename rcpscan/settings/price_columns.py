@@ -1,7 +1,7 @@
 """The columns of a price list. None that could change what a price means is passed over."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +29,18 @@ COLUMNS = {
     "currency": ("currency",),
     "unit": ("unit", "units", "per", "price unit", "price per", "basis", "price basis", "unit of measure"),
     "period": ("period", "billing period"),
-    **{name: (name,) for name in BID_COLUMNS},
+    "purchase": ("purchase", "purchase price", "purchase cost", "capex"),
+    "support": (
+        "support",
+        "support a year",
+        "support per year",
+        "support/year",
+        "annual support",
+        "yearly support",
+    ),
+    "years": ("years", "life", "lifetime", "life years"),
+    "kw": ("kw", "power kw", "power (kw)"),
+    "logs": ("logs", "log folder", "logs path"),
 }
 _FORM = re.compile(r"\b(form|interface|variant|interconnect|socket|vram|memory)\b")
 # Columns that hold numbers, or speak of prices, and yet only describe.
@@ -51,6 +62,8 @@ class Row(NamedTuple):
     """The titles and the other cells."""
     names_instance: bool = False
     point_may_group: bool = False
+    bid_headings: Mapping[str, str] = {}
+    folder: Path = Path()
 
 
 def read_rows(path: Path) -> Iterator[Row]:
@@ -70,11 +83,13 @@ def read_rows(path: Path) -> Iterator[Row]:
         yield Row(
             where,
             cells,
-            headings[positions["price"]],
+            headings[positions["price"]] if "price" in positions else "",
             (*titles, *(row[index] for index in notes)),
             any(row[index] and names_instance(headings[index]) for index in others),
             # Semicolons mark a spreadsheet in whose language 1.250 is over a thousand.
             point_may_group=table.header.separator == ";",
+            bid_headings={name: headings[positions[name]] for name in BID_COLUMNS if name in positions},
+            folder=path.parent,
         )
 
 
@@ -97,8 +112,6 @@ def _is_header(headings: list[str], path: Path) -> bool:
 
 def _positions(headings: list[str], path: Path) -> dict[str, int]:
     known = match_headings(headings, COLUMNS, path)
-    if bids := [name for name in BID_COLUMNS if name in known]:
-        raise InputError(f"{path}: bids ({listed(bids)}) cannot be read. Give prices per hour or month.")
     if "gpus" in known and re.search(r"[(\[:](?!\s*per (node|instance|server))", headings[known["gpus"]]):
         raise InputError(
             f"{path}: it is unclear what {headings[known['gpus']]!r} counts. Head the column gpus if it is "
@@ -108,7 +121,7 @@ def _positions(headings: list[str], path: Path) -> dict[str, int]:
     if len(prices) > 1:
         named = listed(repr(headings[index]) for index in prices)
         raise InputError(f"{path}: the columns {named} each look like the price. Keep the one that applies.")
-    return known | {"price": prices[0]}
+    return known | ({"price": prices[0]} if prices else {})
 
 
 def _refuse_unclear(heading: str, cell: str, where: str) -> None:

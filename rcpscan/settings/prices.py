@@ -11,6 +11,7 @@ from rcpscan.files import read_toml
 from rcpscan.records.base import validate
 from rcpscan.records.offers import Offer, vendor_key
 from rcpscan.rules.chips import meaning_of
+from rcpscan.settings.bids import logs_fields, purchase_fields
 from rcpscan.settings.price_columns import COLUMNS, Row, read_rows
 from rcpscan.settings.quantities import one_currency, parse_number, parse_price
 from rcpscan.settings.terms import Terms, agreed, count_in, hints_at_instance, plain, remarks_in, terms_in
@@ -63,21 +64,36 @@ def _collect(rows: Iterable[Row], where: str) -> PriceList:
     offers: dict[tuple[object, ...], Offer] = {}
     currency = None
     for row in rows:
-        if not words(row.cells["accelerator"]) or not row.cells["price"]:
+        if not words(row.cells["accelerator"]) or not (row.cells.get("price") or row.cells.get("purchase")):
             raise InputError(f"{row.where}: needs an accelerator and a price. Fill the row in, or remove it.")
         try:
-            offer, named = _offer(row)
+            offer, named = _purchase(row) if row.cells.get("purchase") else _offer(row)
             currency = one_currency(currency, named)
         except ValueError as error:
             raise InputError(f"{row.where}: {error}.") from None
         first = offers.setdefault(
-            (meaning_of(offer.accelerator), vendor_key(offer.vendor), *offer.size), offer
+            (
+                meaning_of(offer.accelerator),
+                vendor_key(offer.vendor),
+                *offer.size,
+                offer.purchase and offer,
+                offer.logs,
+            ),
+            offer,
         )
         if not math.isclose(first.gpu_price, offer.gpu_price):
             raise InputError(f"{row.where}: a second price for {first.name}. Keep one.")
     if not offers:
         raise InputError(f"{where}: holds no prices. Add an accelerator with its price per hour.")
     return PriceList(list(offers.values()), currency)
+
+
+def _purchase(row: Row) -> tuple[Offer, str | None]:
+    fields, currency = purchase_fields(row)
+    accelerator, named = count_in(row.cells["accelerator"])
+    gpus = agreed(Terms(gpus=_count(row.cells["gpus"])), Terms(gpus=named)).gpus
+    fields |= {"accelerator": accelerator, "vendor": row.cells.get("vendor") or None, "gpus": gpus}
+    return validate(Offer, fields | logs_fields(row), row.where, "Correct the value."), currency
 
 
 def _offer(row: Row) -> tuple[Offer, str | None]:
@@ -99,7 +115,9 @@ def _offer(row: Row) -> tuple[Offer, str | None]:
         "per_gpu": terms.per == "GPU" and gpus > 1,
         "period": terms.period or "hour",
     }
-    offer = validate(Offer, fields, row.where, "Correct the value.")
+    if stray := [name for name in ("support", "kw") if cells.get(name)]:
+        raise ValueError(f"{stray[0]} belongs to a purchase; work it into the rent, and leave the cell empty")
+    offer = validate(Offer, fields | logs_fields(row), row.where, "Correct the value.")
     for phrase in (phrase for remark in row.remarks for phrase in remarks_in(remark)):
         if not _holds(terms_in(phrase), offer, terms):
             raise ValueError(

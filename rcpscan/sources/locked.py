@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -139,6 +140,7 @@ def lock_github(url: TreeUrl, *, offline: bool, progress: Progress) -> Lock:
     except Unreachable as error:
         raise FetchError(f"{shown}: {error}. {ways_on('LOCK')}") from None
     cache.remember("listings", "/".join((url.repository, commit, *path)), dump(lock))
+    cache.remember("retrieved", f"{url.repository}/{commit}", datetime.now(UTC).date().isoformat())
     cache.remember("heads", f"{url.repository}/{url.parts[0]}", commit)
     return lock
 

@@ -190,7 +190,9 @@ class Resolver:
             raise InputError(
                 "--from needs hashes to check the files against. Name a study or a lock, not a URL."
             )
-        return cached_source(lock_github(url, offline=self.offline, progress=self.progress))
+        lock = lock_github(url, offline=self.offline, progress=self.progress)
+        source, retrieved = cached_source(lock), cache.recall("retrieved", f"{lock.repository}/{lock.commit}")
+        return replace(source, origin=source.origin.but(retrieved=retrieved))
 
 
 def cached_source(lock: Lock) -> Source:

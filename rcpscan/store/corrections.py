@@ -16,6 +16,7 @@ class Correction(NamedTuple):
 _PRICED = "price|billed_gpu_hours|cost_mean|cost_per_hour_saved|pareto_by_cost"
 _SCORED = "score_minutes|score_raw_minutes|scaling_factor|runs_slowest|too_few_runs|energy_joules"
 CORRECTIONS = (
+    Correction("0.2.0", "tied_with_previous", "a tie is now held against its first result", is_mark=True),
     Correction("0.2.0", "pareto", "a front is now a chip's, however its name is spelt", is_mark=True),
     Correction(
         "0.2.0", _PRICED, "a price list has counts, periods, vendors or other spellings, or a bill is rounded"

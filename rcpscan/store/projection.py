@@ -10,7 +10,9 @@ from rcpscan.records.convergence import Convergence
 from rcpscan.records.dataset import Dataset, Measurements
 from rcpscan.records.groups import Group, Score, Setup, Statistics, System
 from rcpscan.records.runs import Run
-from rcpscan.store.results import GroupRow, MeasuredRow, Results
+from rcpscan.store.notices import notices_of, suite_of
+from rcpscan.store.results import GENERATOR, GroupRow, MeasuredRow, Results
+from rcpscan.text import counted, listed
 
 _URGENCY = {"error": 0, "warning": 1, "info": 2}
 _Located = TypeVar("_Located", Run, FileRecord, Finding)
@@ -21,6 +23,10 @@ def project(analysis: Analysis) -> Results:
     recommended = {decision.recommended for decision in analysis.decisions}
     deadline = analysis.settings.deadline_minutes
     return Results.model_construct(
+        schema_version=2,
+        generator=GENERATOR,
+        subtitle=_subtitle(dataset.groups),
+        notices=notices_of(dataset),
         source=dataset.sources[0].origin,
         sources=[source.origin for source in dataset.sources],
         settings=analysis.settings,
@@ -34,6 +40,23 @@ def project(analysis: Analysis) -> Results:
             for run in group.runs
         ],
         files=[file for each in dataset.sources for file in _under(prefixes[each.origin.id], each.files)],
+    )
+
+
+def _subtitle(groups: Sequence[Group]) -> str:
+    by = listed(sorted({group.system.org for group in groups if group.system.org}), 3)
+    machines = (
+        group.system.accelerator or group.setup.platform for group in groups if group.kind != "submission"
+    )
+    on = (
+        listed(sorted(set(filter(None, machines))), 3)
+        if all(group.kind != "submission" for group in groups)
+        else ""
+    )
+    runs = counted(sum(len(group.runs) for group in groups), "run")
+    return (
+        f"Unverified {suite_of(groups, 3)}: "
+        f"{' '.join(filter(None, [runs, by and f'by {by}', on and f'on {on}']))}."
     )
 
 

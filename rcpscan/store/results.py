@@ -76,6 +76,10 @@ class GroupRow(MeasuredRow):
     rank: Count | None = None
     p_previous: Figure | None = None
     tied_with_previous: bool | None = None
+    tie_rank: Count | None = None
+    peers: Count | None = None
+    peers_faster: Count | None = None
+    peers_median: Figure | None = None
     pareto: bool | None = None
     pareto_by_cost: bool | None = None
 
@@ -85,6 +89,8 @@ class Results(Record):
 
     schema_version: Literal[2] = 2
     generator: str = GENERATOR
+    subtitle: str = ""
+    notices: list[str] = []
     source: Origin
     """The first of `sources`."""
     sources: list[Origin]

@@ -59,7 +59,7 @@ def _set_up(word: Any, job: Job) -> None:
     section.page_width, section.page_height = (Pt(points) for points in PAPER_POINTS[job.paper])
     section.left_margin = section.right_margin = section.bottom_margin = Pt(MARGIN_POINTS)
     section.top_margin, section.footer_distance = Pt(44), Pt(26)
-    for name in ("Lead", "Note", "Figure", "Table Text", "Table Text Small", "Table Hash"):
+    for name in ("Lead", "Note", "Figure", "Table Text", "Table Text Small"):
         styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
     for name, points, before, after in (
         ("Normal", 9.5, 0, 5),
@@ -73,11 +73,10 @@ def _set_up(word: Any, job: Job) -> None:
         ("Footer", 7.5, 0, 0),
         ("Table Text", 8, 1.5, 1.5),
         ("Table Text Small", 7, 1.5, 1.5),
-        ("Table Hash", 5.5, 2, 1.5),
     ):
         styles[name].font.size, spacing = Pt(points), styles[name].paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
-    styles["Normal"].font.name, styles["Table Hash"].font.name = "Arial", "Courier New"
+    styles["Normal"].font.name = "Arial"
     styles["Lead"].font.bold, styles["Caption"].font.bold = True, False
     styles["Caption"].font.color.rgb = RGBColor(0x44, 0x44, 0x44)
     figure = styles["Figure"].paragraph_format
@@ -117,7 +116,7 @@ def _table(word: Any, table: Table, job: Job) -> None:
     )
     look.addprevious(margins)
     look.getparent().replace(look, _element("tblLook", val="0420", firstRow=1, firstColumn=0, noVBand=1))
-    text_style = "TableText" if size >= 8 and table.columns[-1].kind != "hash" else "TableTextSmall"
+    text_style = "TableText" if size >= 8 else "TableTextSmall"
     lines = [[column.title for column in table.columns], *([cell.text for cell in row] for row in table.rows)]
     for index, texts in enumerate(lines):
         row = grid.add_row()._tr
@@ -125,7 +124,7 @@ def _table(word: Any, table: Table, job: Job) -> None:
         stays_with_next = index < len(table.rows) and (index < 2 or len(table.rows) <= _KEPT_TOGETHER_ROWS)
         for cell, column, text in zip(row.tc_lst, table.columns, texts, strict=True):
             # By style id: python-docx's look-up by name is slower than all the rest together.
-            cell.p_lst[0].style = "TableHash" if column.kind == "hash" and index else text_style
+            cell.p_lst[0].style = text_style
             paragraph = WordParagraph(cell.p_lst[0], grid)
             run = paragraph.add_run(text)
             if index and table.marked[index - 1]:

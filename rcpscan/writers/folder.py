@@ -78,7 +78,10 @@ def renderer() -> dict[str, str]:
     """Everything beside the results that a report's bytes depend on."""
     package, code = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(package.glob("*/**/*")):
-        if path.suffix in (".py", ".j2", ".typ") and path.relative_to(package).parts[0] in _RENDERING_CODE:
+        if (
+            path.suffix in (".py", ".j2", ".js", ".typ")
+            and path.relative_to(package).parts[0] in _RENDERING_CODE
+        ):
             code.update(path.read_bytes())
     return {name: version(name) for name in _LIBRARIES} | {
         "rcpscan": f"{__version__}+{code.hexdigest()[:12]}",

@@ -10,6 +10,7 @@ from importlib import import_module
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
 from rcpscan.parallel import map_in_order
+from rcpscan.text import printable
 from rcpscan.writers.datasets import write_csv
 from rcpscan.writers.markdown import write_markdown
 from rcpscan.writers.pages import PAPER_POINTS, Job, Paper
@@ -50,7 +51,9 @@ def render_files(
             document, subtitle=f"{document.subtitle} Dated {datetime.fromtimestamp(epoch, UTC):%Y-%m-%d}."
         )
     charts = document.charts
-    drawn = map_in_order(partial(render, mark=document.chart_mark), charts, worth_it=len(charts) > 2)
+    drawn = map_in_order(
+        partial(render, mark=document.chart_mark, narrow="html" in formats), charts, worth_it=len(charts) > 1
+    )
     job = Job(
         document, {chart.name: images for chart, images in zip(charts, drawn, strict=True)}, paper, epoch
     )
@@ -60,6 +63,8 @@ def render_files(
     tables = {
         f"tables/{name}.csv": write_csv(records) for name, records in document.datasets.items() if records
     }
+    if document.notices and tables:
+        tables["tables/NOTICE.txt"] = "\n\n".join(map(printable, document.notices)) + "\n"
     return files | {name: text.encode() for name, text in {**tables, **data}.items()}
 
 

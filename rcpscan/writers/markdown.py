@@ -18,7 +18,7 @@ def escape(text: str) -> str:
 def write_markdown(document: Document, *, figures: bool = True) -> str:
     text = f"# {escape(document.title)}\n\n{escape(document.subtitle)}\n"
     after_bullet = False
-    for block, number in document.numbered():
+    for block, number in document.numbered(whole=True):
         is_bullet = isinstance(block, Paragraph) and block.role == "bullet"
         if isinstance(block, Heading):
             text += f"\n{'#' * (block.level + 1)} {escape(block.text)}\n"

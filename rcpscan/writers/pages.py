@@ -17,7 +17,7 @@ MARGIN_POINTS = 54.0
 CELL_PADDING_POINTS = 3.0
 _FONT_POINTS = (8.0, 7.5, 7.0, 6.5, 6.0, 5.5)
 # Widths in em of DejaVu Sans, which is wider than the faces that word processors use.
-_EM, _BOLD_EM, _HASH_EM = 0.61, 0.68, 0.61 * 0.82
+_EM, _BOLD_EM = 0.61, 0.68
 _LONGEST_UNBROKEN = 16  # As in the typst template.
 
 
@@ -49,7 +49,7 @@ def fit_table(table: Table, room: float) -> tuple[float, list[float]]:
             len(word) + sum(each.isupper() or each == "@" for each in word) / 4
             for word in re.split(r"(?<=-)|\s", column.title)
         )
-        em = _HASH_EM if column.kind == "hash" else _BOLD_EM if any(table.marked) else _EM
+        em = _BOLD_EM if any(table.marked) else _EM
         unbroken = min(longest, _LONGEST_UNBROKEN) if column.kind == "text" else longest
         indent = 0 if column.kind == "number" else 0.5
         least.append(max(unbroken * em, min(title_word, _LONGEST_UNBROKEN) * _BOLD_EM) + indent)

@@ -3,19 +3,23 @@
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import xlsxwriter
-from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
+from xlsxwriter.utility import quote_sheetname, xl_range_abs, xl_rowcol_to_cell
 
-from rcpscan.document.blocks import Cell, Column, Heading, Paragraph, Table
+from rcpscan.document.blocks import Cell, Column, Formula, Heading, Input, Paragraph, Table, Whole
+from rcpscan.document.charts import Chart
 from rcpscan.text import printable
 from rcpscan.writers.pages import Job
 
 _NAVY = "#0B3C5D"
+_LINK = "#0563C1"
 _PAGE_CHARACTERS = 110
-_WIDEST_COLUMN = 74
+_WIDEST_COLUMN = 60
+_CHART_DPI, _ROW_POINTS = 160, 15
 _ROLES: dict[str, dict[str, Any]] = {"lead": {"bold": True, "font_size": 11}, "note": {"font_size": 9}}
 
 
@@ -32,7 +36,7 @@ class _Sheet:
     """A worksheet that is filled from the top, with columns as wide as its one table needs."""
 
     def __init__(self, book: "_Book", name: str, table: Table | None) -> None:
-        self.book, self.row = book, 0
+        self.book, self.row, self.first_row = book, 0, 0
         self.columns, self.rows = _spread(table) if table else ([], [])
         self.marked = table.marked if table else []
         self.widths = [
@@ -73,7 +77,8 @@ class _Sheet:
                 bold=True, text_wrap=True, bottom=1, bg_color="#EEF5FA", valign="bottom", **_aligned(column)
             )
             self.cells.write_string(self.row, index, column.title, look)
-        self.cells.set_row(self.row, 32)
+        self.cells.set_row(self.row, 42 if any(len(column.title) > 20 for column in self.columns) else 32)
+        self.first_row = self.row + 1
         for cells, marked in zip(self.rows, self.marked, strict=True):
             self.row += 1
             lines = max(
@@ -94,26 +99,58 @@ class _Sheet:
             valign="vcenter",
             **_aligned(self.columns[index]),
         )
-        titles = [column.title for column in self.columns] if cell.priced else []
-        if cell.priced and cell.priced.quantity_column in titles:
-            price = self.book.price_names[cell.priced.price]
-            quantity = xl_rowcol_to_cell(self.row, titles.index(cell.priced.quantity_column))
-            formula = f'=IF(ISNUMBER({price}),{price}*{quantity},"")'
-            self.cells.write_formula(self.row, index, formula, look, "" if cell.value is None else cell.value)
+        if formula := self._formula(cell.formula):
+            self.cells.write_formula(
+                self.row,
+                index,
+                formula,
+                look,
+                cell.text * (not cell.pattern) if cell.value is None else cell.value,
+            )
         elif cell.value is not None:
             self.cells.write_number(self.row, index, cell.value, look)
         else:
             self.cells.write_string(self.row, index, cell.text, look)
+
+    def _formula(self, formula: Formula | None) -> str | None:
+        titles, names = [column.title for column in self.columns], []
+        for part in formula.parts if formula else ():
+            title = part.column if isinstance(part, Whole) else part
+            if isinstance(part, Input):
+                names.append(self.book.inputs[part])
+            elif title not in titles:
+                return None
+            elif isinstance(part, Whole):
+                index, last = titles.index(title), self.first_row + len(self.rows) - 1
+                names.append(xl_range_abs(self.first_row, index, last, index))
+            else:
+                names.append(xl_rowcol_to_cell(self.row, titles.index(title)))
+        return f"={formula.text.format(*names)}" if formula else None
+
+    def picture(self, png: bytes, chart: Chart) -> None:
+        options = {"image_data": io.BytesIO(png), "description": chart.alt, "object_position": 2}
+        self.cells.insert_image(self.row, 0, f"{chart.name}.png", options)
+        inches = int.from_bytes(png[20:24]) / _CHART_DPI
+        self.row += math.ceil(inches * 72 / _ROW_POINTS) + 1
+        self.prose(chart.caption, italic=True)
 
 
 class _Book:
     def __init__(self, workbook: Any, job: Job) -> None:
         self.workbook, self.job = workbook, job
         self._formats: dict[object, Any] = {}
-        self.price_names = {
-            name: f"price_{index}" if index > 1 else "price"
-            for index, name in enumerate(job.document.prices, 1)
-        }
+        document, uses = job.document, Counter[str]()
+        tables = (
+            each
+            for each in (*document.calculators, *document.blocks, *document.appendix)
+            if isinstance(each, Table)
+        )
+        formulas = (cell.formula for table in tables for row in table.rows for cell in row if cell.formula)
+        self.inputs: dict[Input, str] = {}
+        for part in (part for formula in formulas for part in formula.parts):
+            if isinstance(part, Input) and part not in self.inputs:
+                uses[part.name] += 1
+                self.inputs[part] = f"{part.name}_{uses[part.name]}" if uses[part.name] > 1 else part.name
 
     def format(self, **properties: Any) -> Any:
         key = tuple(properties.items())
@@ -124,35 +161,37 @@ class _Book:
         return self._formats[key]
 
     def fill(self) -> None:
+        """The first sheet is the decision: the answer, the first table and chart, then the rest."""
         document = self.job.document
         front = _Sheet(
-            self, "Report", next((block for block in document.blocks if isinstance(block, Table)), None)
+            self, "Decision", next((block for block in document.blocks if isinstance(block, Table)), None)
         )
         front.prose(document.title, font_size=16, bold=True, font_color=_NAVY)
         front.prose(document.subtitle, font_size=9)
-        if document.calculator:
-            front.prose(
-                "Set the price on the sheet Cost. Cost columns follow it; sentences do not.",
-                link="Cost",
-                font_color="#0563C1",
-            )
-            self._cost_sheet(document.calculator)
-        for block, number in document.numbered():
+        if self.inputs:
+            self._cost_sheets(document.calculators)
+        for block, number in document.numbered(whole=True):
             if isinstance(block, Heading):
                 front.prose(block.text, gap=16, font_size=13 - block.level, bold=True, font_color=_NAVY)
             elif isinstance(block, Paragraph):
                 front.prose(
                     f"• {block.text}" if block.role == "bullet" else block.text, **_ROLES.get(block.role, {})
                 )
+            elif isinstance(block, Chart) and number == 1:
+                front.picture(self.job.images[block.name].png, block)
             elif isinstance(block, Table) and number == 1:
                 front.prose(f"Table 1. {block.caption}", italic=True)
                 front.table()
+                if self.inputs:
+                    text = (
+                        "Change the yellow cells on the sheet Cost. Cost columns follow them; sentences "
+                        "and the chart do not."
+                    )
+                    front.prose(text, link="Cost", font_color=_LINK)
             elif isinstance(block, Table):
                 name = re.sub(r"\W+", " ", f"{number} {block.name}")[:31].strip()
                 front.prose(
-                    f"Table {number}. {block.caption} See the sheet “{name}”.",
-                    link=name,
-                    font_color="#0563C1",
+                    f"Table {number}. {block.caption} See the sheet “{name}”.", link=name, font_color=_LINK
                 )
                 self._table_sheet(name, f"Table {number}. {block.caption}", block)
 
@@ -163,19 +202,28 @@ class _Book:
         sheet.cells.freeze_panes(sheet.row + 1, 0)
         sheet.cells.repeat_rows(sheet.row)
         sheet.table()
+        if len(table.rows) > 12:
+            sheet.cells.autofilter(
+                sheet.first_row - 1, 0, sheet.first_row + len(table.rows) - 1, len(sheet.columns) - 1
+            )
 
-    def _cost_sheet(self, calculator: Table) -> None:
-        sheet = _Sheet(self, "Cost", calculator)
-        sheet.prose("Price per GPU-hour: type it in the yellow cell.", bold=True, font_color=_NAVY)
+    def _cost_sheets(self, calculators: list[Table]) -> None:
+        sheet = _Sheet(self, "Cost", next(iter(calculators), None))
+        sheet.cells.set_column(0, 0, max(sheet.widths[0], 48))
+        sheet.prose("Type your own figures in the yellow cells.", bold=True, font_color=_NAVY)
         sheet.prose(self.job.document.footer, font_size=9)
-        entry = self.format(num_format="#,##0.00##", bg_color="#FFF2CC", border=1)
-        for name, price in self.job.document.prices.items():
-            sheet.cells.write_string(sheet.row, 0, printable(f"Price: {name}"), self.format(text_wrap=True))
-            sheet.cells.write(sheet.row, 1, price, entry)
+        for entry in sorted(self.inputs, key=lambda entry: entry.name not in ("deadline", "utilisation")):
+            sheet.cells.write_string(sheet.row, 0, printable(entry.label), self.format(text_wrap=True))
+            sheet.cells.write(
+                sheet.row, 1, entry.value, self.format(num_format=entry.pattern, bg_color="#FFF2CC", border=1)
+            )
             sheet.row += 1
-            self.workbook.define_name(self.price_names[name], f"=Cost!$B${sheet.row}")
-        sheet.prose(calculator.caption, gap=16, italic=True)
-        sheet.table()
+            self.workbook.define_name(self.inputs[entry], f"=Cost!$B${sheet.row}")
+        if calculators:
+            sheet.prose(calculators[0].caption, gap=16, italic=True)
+            sheet.table()
+        for number, table in enumerate(calculators[1:], 2):
+            self._table_sheet(f"Cost {number}", table.caption, table)
 
 
 def _aligned(column: Column) -> dict[str, Any]:

@@ -128,7 +128,7 @@ def test_a_column_for_the_form_or_memory_narrows_the_chip(read):
         ("gpu,price,note\nH100,16,per node", "says 'per node'"),
         ("gpu,price,description\nH100,16,8x H100 with NVLink", "says '8 GPUs'"),
         ("Monthly prices\ngpu,price\nH100,1500", "says 'monthly'"),
-        ("gpu,gpus,purchase,years\nH100,8,400000,4", "bids"),
+        ("gpu,gpus,purchase\nH100,8,400000", "needs its years"),
     ],
 )
 def test_unclear_price_lists_are_refused(read, rows, message):

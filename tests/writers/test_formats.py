@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 import rcpscan
 from fixtures import logs
-from rcpscan.reports.notices import NOT_VERIFIED, TRADEMARK
+from rcpscan.store.notices import NOT_VERIFIED, TRADEMARK
 from rcpscan.writers.markdown import escape
 
 HOSTILE = ["=1+1", "<script>", '#read("x")', "$a$", "a|b", "Платформа", "_[x](y)*z*", "[/red] &amp;"]

@@ -103,4 +103,5 @@ def _claims(results: Results, generator: str) -> dict[str, Any]:
     return results.model_dump(mode="json", include=_FIGURES) | {
         "findings": warnings_of(results.findings, generator),
         "sources": [each.model_dump() for each in results.sources],
+        **(results.model_dump(include={"subtitle", "notices"}) if generator == GENERATOR else {}),
     }

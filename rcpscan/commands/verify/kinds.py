@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rcpscan.commands.check import compared
 from rcpscan.commands.load import load
+from rcpscan.commands.plan import EVIDENCE, planned
 from rcpscan.commands.rcp import audits_of, tested
 from rcpscan.commands.report import data_files
 from rcpscan.commands.verify.case import Case, Verification, not_checked
@@ -18,17 +19,20 @@ from rcpscan.commands.verify.figures import (
 )
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
-from rcpscan.records.base import R, refuse_newer, validate
+from rcpscan.records.base import R, Record, refuse_newer, validate
 from rcpscan.records.checks import CheckResults
 from rcpscan.records.convergence import OwnTable
+from rcpscan.records.dataset import Dataset
+from rcpscan.records.plans import PlanResults
 from rcpscan.records.settings import Settings
 from rcpscan.reports.check import check_document
+from rcpscan.reports.plan.sections import plan_document
 from rcpscan.reports.rcp import rcp_document
 from rcpscan.reports.summary import report_document
 from rcpscan.store.inputs import INPUTS, RCP_TABLE, Inputs, TableUsed
 from rcpscan.store.json import dump, read_json_file
 from rcpscan.store.results import GENERATOR, Results, load_results
-from rcpscan.text import counted
+from rcpscan.text import counted, listed
 
 _ADVICE = "Restore the file, or write the report again."
 
@@ -162,6 +166,43 @@ def _check_against(saved: CheckResults, again: CheckResults, case: Case, stated:
     return figure_differences(claims(saved), claims(again), case.generator, what)
 
 
+def _plan(case: Case) -> Opened:
+    saved = read_record(case, "plan.json", PlanResults, ("plan_version", 1))
+    return _with_inputs(
+        case,
+        "plan.json",
+        saved,
+        partial(plan_document, saved),
+        [EVIDENCE],
+        lambda sides: planned(sides, saved.settings),
+    )
+
+
+def _with_inputs(
+    case: Case,
+    name: str,
+    saved: Record,
+    document: Callable[[], Document],
+    needed: list[str],
+    compute: Callable[[dict[str, Dataset]], Record],
+) -> Opened:
+    inputs = read_record(case, INPUTS, Inputs, ("inputs_version", 1))
+    if list(inputs.sides)[: len(needed)] != needed:
+        raise InputError(f"{case.folder / INPUTS}: sides: must start with {listed(needed)}. {_ADVICE}")
+
+    def recompute() -> Verification:
+        sides, found = reread_sides(inputs.sides, case)
+        if sides is None:
+            return found
+        before, now = (
+            each.model_dump(mode="json", exclude={"generator", "findings"})
+            for each in (saved, compute(sides))
+        )
+        return found.plus(figure_differences(before, now, case.generator, f"every figure of {name}"))
+
+    return Opened({name: dump(saved), INPUTS: dump(inputs)}, document, recompute)
+
+
 def _recs(case: Case) -> Opened:
     from rcpscan.recs.model import RecsResults
     from rcpscan.recs.report import recs_document
@@ -178,5 +219,6 @@ KINDS = (
     Kind("report", ("results.json", "logs.sha256"), _report, ("schema_version", 1), lambda n: not _is_rcp(n)),
     Kind("rcp", ("results.json", RCP_TABLE), _rcp, ("schema_version", 1), _is_rcp),
     Kind("check", ("check.json", INPUTS), _check, ("check_version", 1)),
+    Kind("plan", ("plan.json", INPUTS), _plan),
     Kind("recs", ("recs.json",), _recs, ("recs_version", 1)),
 )

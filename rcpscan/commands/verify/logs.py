@@ -120,7 +120,11 @@ def reread_if_at_hand(
 def _as_stated(part: Measurements, recorded: RecordedSource) -> Measurements:
     # Of an origin, logs can confirm only the claim to be a built-in study.
     stated = recorded.origin
-    origin = part.origin.but(id=stated.id, synthetic=stated.synthetic) if stated.study else stated
+    origin = (
+        part.origin.but(id=stated.id, synthetic=stated.synthetic, retrieved=stated.retrieved)
+        if stated.study
+        else stated
+    )
     return measured(
         part._replace(
             origin=origin,

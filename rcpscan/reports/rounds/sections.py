@@ -1,130 +1,153 @@
-"""The report on a results round: one section a benchmark."""
+"""The report on results: the answer, then a section a benchmark."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from rcpscan.document.blocks import Block, Heading, PageBreak, Paragraph, bullets, notes
+from rcpscan.document import numbers as n
+from rcpscan.document.blocks import Block, Heading, paragraph
+from rcpscan.reports import decision
 from rcpscan.reports.choice import Choice
-from rcpscan.reports.notices import NOT_VERIFIED, footnotes, suite_of
-from rcpscan.reports.prices import price_basis
-from rcpscan.reports.rounds.charts import front_chart
-from rcpscan.reports.rounds.tables import (
-    choices_table,
-    ranking_table,
-    scores_table,
-    section_title,
-    series_table,
-)
-from rcpscan.reports.scaling import sentences
-from rcpscan.store.results import GroupRow, Results
+from rcpscan.reports.rounds import tables
+from rcpscan.reports.sizes import Point, sizes_chart
+from rcpscan.store.results import GroupRow
 from rcpscan.text import counted, listed
 
-_NOT_THE_CHECKER = (
-    "Scores are recomputed from the logs. rcpscan is not the compliance checker: it tests only that a run is "
-    "intact, succeeded, met the target and initialised in time, so an official result may differ."
-)
-_RANKING_KEY = (
-    "= before a rank: statistically tied with the row above (Welch's t on the run times, p ≥ 0.05). Front: "
-    "no result on the same accelerator is both faster and lower in accelerator-minutes; cost: none is both "
-    "faster and cheaper. † Fewer runs than the rules require."
-)
+_SIZES_ON_A_PAGE, _SIZES_ON_A_SCREEN, _SYSTEMS_ON_A_PAGE, _CONTESTS_ON_A_SCREEN = 16, 14, 8, 16
 METHOD = (
-    "A run takes run_stop − run_start. One that is aborted, unfinished or damaged counts as the slowest. "
-    "The raw score is the mean without the fastest and the slowest run (four of each for 3D U-Net), and "
-    "the score is that times the published scaling factor. Time to target, to the first passing "
-    "evaluation, is not the score.",
-    "Accelerators are nodes × accelerators per node, from the system file. Accelerator-minutes, speedup "
-    "and cost rest on the score. P90 is the score + t(0.9, n − 1) × deviation × √(1 + 1/n) over the scaled "
-    "run times.",
-    "A scaling series shares submitter, division, availability, accelerator model, accelerators per node, "
-    "CPU and framework. Batch size and other hyperparameters may change along it.",
-    "Energy is measured system energy from the submission's power logs, averaged over the scored runs and "
-    "scaled as the score is. It is never estimated from a rated power.",
-    "The RCP verdict follows the official checker: a result fails by converging in fewer samples than the "
-    "reference runs make plausible.",
+    "A score is the mean time of a result's runs, without the fastest and the slowest, times its published "
+    "scaling "
+    "factor. rcpscan recomputes it from the logs. It is not the compliance checker, so an official result "
+    "may differ.",
+    "Results compare only within one benchmark, version and division. Systems differ in software and "
+    "settings too, and "
+    "GPU-minutes do not compare across chips.",
 )
 
 
-def title_of(groups: list[GroupRow]) -> str:
-    rounds = sorted({f"v{group.round}" for group in groups if group.round})
-    return " ".join(filter(None, ["Training results", listed(rounds), "compared"]))
-
-
-def rounds_used(groups: list[GroupRow]) -> str:
-    """Which RCP tables gave the verdicts, and why those."""
-    used = {
-        " ".join(filter(None, [group.rcp.table, group.rcp.table_origin and f"({group.rcp.table_origin})"]))
-        for group in groups
-        if group.rcp and group.rcp.table
-    }
-    versions = listed(sorted({group.rcp.table_version or "" for group in groups if group.rcp} - {""}))
-    return f"RCP tables used: {listed(sorted(used)) or 'none'}{versions and f', from {versions}'}."
-
-
-def _overview(choices: list[Choice]) -> str:
-    groups = [group for choice in choices for group in choice.groups]
-    scored = sum(group.score_minutes is not None for group in groups)
-    passed, judged = (
-        sum(group.rcp_verdict in verdicts for group in groups)
-        for verdicts in (("pass",), ("pass", "fail", "missing"))
-    )
+def title_of(choices: Sequence[Choice]) -> str:
+    rounds = sorted({f"v{group.round}" for choice in choices for group in choice.groups if group.round})
+    titles = {choice.title for choice in choices}
     return (
-        f"{counted(len(groups), 'result')} from "
-        f"{counted(len({group.org for group in groups}), 'submitter')} on "
-        f"{counted(len({group.benchmark for group in groups}), 'benchmark')}: {scored:,} with a recomputed "
-        f"score, and {passed:,} of the {judged:,} tested pass the reference convergence (RCP) test."
+        f"{titles.pop() if len(titles) == 1 else 'Training'} "
+        f"results{f', {listed(rounds)}' if 0 < len(rounds) < 4 else ''}"
     )
 
 
-def report_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
-    yield Paragraph(_overview(choices), "lead")
-    yield Heading("The choice for each benchmark")
-    if basis := price_basis(results.settings):
-        yield Paragraph(basis)
-    yield choices_table(choices)
-    yield Heading("What these figures are not", 2)
-    yield from bullets(
-        _NOT_THE_CHECKER,
-        "Accelerator-minutes are occupied resource, not energy or price, and do not compare across chips.",
-        "Results compare only within one benchmark, version and division. Each row shows its chip count and "
-        "availability; systems also differ in software, batch size and other hyperparameters.",
-        "Most small gaps in a ranking are noise: ties are marked.",
-    )
-    yield from notes(rounds_used(results.groups), *footnotes(results))
-    for choice in choices:
-        yield PageBreak()
-        yield Heading(section_title(choice))
-        yield Paragraph(sentences.recommendation(choice))
-        yield from front_chart(choice)
-        yield ranking_table(choice)
-        yield from notes(_RANKING_KEY, _open_note(choice))
-        yield scores_table(choice)
-        if choice.series:
-            yield series_table(choice)
-        yield from notes(
-            f"Unverified {suite_of(choice.groups)}. {NOT_VERIFIED} Accelerator-minutes, efficiency and cost "
-            "are derived from the recomputed score, and are not official metrics."
-        )
-    yield PageBreak()
+def leads(choices: Sequence[Choice]) -> list[str]:
+    own = [text for choice in choices for group in choice.groups if (text := _standing(group, choice))]
+    if own:
+        return [" ".join(own[:4])]
+    if len(choices) == 1:
+        return [decision.answer(choices[0]) or _alone(choices[0])]
+    word = choices[0].leader[0].replace("choice", "cheapest that fits the deadline")
+    chips = Counter(choice.by_id[key].hardware for choice in choices if (key := choice.leader[1]))
+    wins = listed((f"{chip} in {count}" for chip, count in chips.most_common()), 3)
+    results = counted(sum(len(choice.groups) for choice in choices), "result")
+    contests = "benchmarks" if len({choice.title for choice in choices}) == len(choices) else "contests"
+    return [
+        f"Of {len(choices)} {contests} with {results}, "
+        + (f"the {word} system runs on {wins}." if wins else f"none has a {word} system.")
+    ]
 
 
-def summary_blocks(results: Results, choices: list[Choice]) -> Iterator[Block]:
-    yield Paragraph(_overview(choices), "lead")
-    for choice in choices:
-        yield Heading(section_title(choice))
-        yield Paragraph(sentences.recommendation(choice))
-        yield ranking_table(choice)
-        yield scores_table(choice)
-        yield from [series_table(choice)] if choice.series else []
-        yield from notes(_open_note(choice))
-    yield from notes(
-        _RANKING_KEY, price_basis(results.settings), rounds_used(results.groups), _NOT_THE_CHECKER
-    )
+def _alone(choice: Choice) -> str:
+    group = choice.groups[0]
+    if not group.minutes:
+        return f"{group.label} has no score."
+    provisional = f" (provisional: {text})" if (text := tables.provisional(group)) else ""
+    return f"{group.label} scores {n.minutes(group.minutes).text} minutes{provisional}."
 
 
-def _open_note(choice: Choice) -> str | None:
-    if choice.groups[0].division != "open":
+def _standing(group: GroupRow, choice: Choice) -> str | None:
+    if group.kind == "submission" or not group.minutes:
         return None
-    return (
-        "Open results may change the model, optimiser and hyperparameters and take no RCP test, so they do "
-        "not qualify as Closed."
+    marks = listed(filter(None, [None if group.published else "unreviewed", tables.provisional(group)]))
+    start = (
+        f"On {choice.title}, {group.label}{f' ({marks})' if marks else ''} scores "
+        f"{n.minutes(group.minutes).text} minutes"
     )
+    if not (group.peers and group.peers_median):
+        if not group.gpus:
+            return f"{start}. To place it among its like, give its count with --gpus."
+        return f"{start}. No result here is on {tables.size_name(group.gpus, group.chip or 'GPUs')}."
+    like = (
+        tables.size_name(group.gpus, group.chip)
+        if group.chip
+        else f"{group.gpus} GPUs of any chip (name its own with --accelerator)"
+    )
+    return (
+        f"{start}: place {(group.peers_faster or 0) + 1} of {group.peers + 1} on {like}, "
+        f"{abs(group.minutes / group.peers_median - 1):.0%} "
+        f"{'slower' if group.minutes > group.peers_median else 'faster'} "
+        f"than the published median of {n.minutes(group.peers_median).text}."
+    )
+
+
+def _have_own_runs(choices: Sequence[Choice]) -> list[Choice]:
+    return [choice for choice in choices if any(group.kind != "submission" for group in choice.groups)]
+
+
+def screen_blocks(choices: Sequence[Choice]) -> Iterator[Block]:
+    own = _have_own_runs(choices)
+    if not own and len(choices) > 1:
+        yield tables.choices_table(choices, _CONTESTS_ON_A_SCREEN)
+        return
+    for choice in own or choices:
+        yield from paragraph(*decision.qualifications(choice))
+        if len(choice.groups) <= _SIZES_ON_A_SCREEN or not choice.decision.sizes:
+            yield tables.ranking_table(choice, _SIZES_ON_A_SCREEN)
+        else:
+            yield tables.sizes_table(choice, _SIZES_ON_A_SCREEN // len(own or choices) + 1)
+
+
+def page_blocks(choices: Sequence[Choice]) -> Iterator[Block]:
+    own = _have_own_runs(choices)
+    if len(choices) > 1 and not own:
+        yield tables.choices_table(choices)
+    for choice in [*own, *(each for each in choices if not any(each is other for other in own))]:
+        is_led = len(choices) == 1 and not own
+        yield from [] if is_led else [Heading(tables.section_title(choice))]
+        yield from paragraph(
+            None if is_led else decision.answer(choice),
+            *decision.qualifications(choice),
+            decision.what_it_is(choice),
+        )
+        yield from [tables.sizes_table(choice, _SIZES_ON_A_PAGE)] if len(choice.decision.sizes) > 1 else []
+        yield from sizes_chart(choice.prefix, list(_points(choice)), choice.settings)
+        yield tables.ranking_table(choice, _SYSTEMS_ON_A_PAGE)
+
+
+def appendix_blocks(choices: Sequence[Choice]) -> Iterator[Block]:
+    for choice in choices:
+        yield Heading(tables.section_title(choice), 2)
+        yield from [tables.sizes_table(choice)] if choice.decision.sizes[_SIZES_ON_A_PAGE:] else []
+        yield from (
+            [tables.ranking_table(choice)]
+            if choice.groups[_SYSTEMS_ON_A_PAGE:] or choice.decision.basis == "cost"
+            else []
+        )
+        yield tables.scores_table(choice)
+        yield from [tables.series_table(choice)] if choice.series else []
+
+
+def _points(choice: Choice) -> Iterator[Point]:
+    """The choice is one system, and is drawn where that lies."""
+    word, key = choice.leader
+    for size in tables.by_importance(choice):
+        line = size.chip + (f" ({size.standing})" if size.standing else "")
+        note = (
+            f"{size.gpus:,} × {line}, {n.minutes(size.minutes).text} minutes: "
+            f"{listed(map(choice.label, size.groups), 4)}"
+        )
+        if key in size.groups and word != "fastest":
+            group = choice.by_id[key]
+            yield Point(
+                line,
+                size.gpus,
+                group.minutes or 0,
+                group.cost_mean,
+                f"{group.label}, the {word}",
+                is_choice=True,
+            )
+        else:
+            yield Point(line, size.gpus, size.minutes, size.cost, note)

@@ -1,88 +1,153 @@
 """The tables of a round's report."""
 
+from collections.abc import Sequence
+
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Row, Table
+from rcpscan.records.choices import Size
 from rcpscan.reports.choice import Choice
-from rcpscan.reports.notices import benchmark_title
-from rcpscan.reports.prices import unpriced_note
-from rcpscan.reports.scaling.tables import cost_cells
+from rcpscan.reports.prices import cost_cells, unpriced_note
 from rcpscan.store.results import GroupRow
 
-_SCORE = "Score, min (unverified)"
+_SCORE = "Score, min"
 
 
 def section_title(choice: Choice) -> str:
     group = choice.groups[0]
-    details = [
-        group.benchmark,
-        group.round and f"v{group.round}",
-        group.division and f"{group.division} division",
-    ]
-    return f"{benchmark_title(group)} ({', '.join(filter(None, details))})"
+    details = filter(None, [group.round and f"v{group.round}", group.division])
+    return f"{choice.title} ({', '.join(details)})".removesuffix(" ()")
 
 
-def choices_table(choices: list[Choice]) -> Table:
+def size_name(gpus: int | None, chip: str) -> str:
+    return f"{gpus:,} × {chip}" if gpus else chip if gpus is None else "CPUs"
+
+
+def choices_table(choices: Sequence[Choice], most: int | None = None) -> Table:
     rows: list[Row] = []
     is_uniform = len({(choice.groups[0].round, choice.groups[0].division) for choice in choices}) == 1
-    for choice in choices:
-        title = benchmark_title(choice.groups[0]) if is_uniform else section_title(choice)
-        decision = choice.decision
-        picks = {"fastest": decision.fastest, "cheapest": decision.cheapest}
-        if choice.settings.deadline_minutes and decision.basis:
-            picks = {"choice": decision.recommended}
-        for pick, key in picks.items():
-            row: Row = {
-                "Benchmark": title,
-                "Pick": pick,
-                "Submitter and system": choice.label(key),
-            }
-            if key:
-                group = choice.by_id[key]
-                row |= {
-                    "Accelerators": (
-                        f"{group.gpus or '?'} × {group.hardware}, {group.availability or ''}"
-                    ).rstrip(", ")
-                }
-                row |= {_SCORE: n.fixed(group.score_minutes, 3), **cost_cells(group, choice)}
-            if key or pick != "cheapest":
-                rows.append(row)
+    shown = sorted(choices, key=lambda choice: choice.groups[0].round or "", reverse=True)[:most]
+    for choice in shown:
+        word, key = choice.leader
+        row: Row = {
+            "Benchmark": choice.title if is_uniform else section_title(choice),
+            "Pick": word,
+            "System": choice.label(key),
+        }
+        if group := choice.by_id.get(key or ""):
+            row |= {"GPUs": size_name(group.gpus, group.hardware), _SCORE: n.minutes(group.minutes)}
+            row |= cost_cells(group, choice, initialisation=False)
+        rows.append(row)
     deadline = choices[0].settings.deadline_minutes
     within = f"; the choice is the cheapest that fits {n.duration(deadline)}" if deadline else ""
-    caption = f"The leading result of each benchmark{within} (unverified)."
+    part = (
+        f"the newest {len(shown)} of {len(choices)} contests"
+        if len(shown) < len(choices)
+        else "each benchmark"
+    )
+    caption = f"The leading result of {part}{within} (unverified)."
     return Table("Decision", " ".join(filter(None, [caption, unpriced_note(*choices)])), rows)
 
 
-def _system(group: GroupRow) -> str:
-    return group.label + (" †" if group.too_few_runs else "") + (" (choice)" if group.recommended else "")
+def by_importance(choice: Choice) -> list[Size]:
+    """Own runs and the leader first. Then the cheapest that fit or, without prices, chip by chip."""
+    sizes, leader, deadline = choice.decision.sizes, choice.leader[1], choice.settings.deadline_minutes
+    own = {(size.chip, size.gpus) for size in sizes if size.standing == "unreviewed"}
+    least: dict[str, float] = {}
+    for size in sizes:
+        least[size.chip] = min(least.get(size.chip, size.minutes * size.gpus), size.minutes * size.gpus)
+
+    def importance(size: Size) -> tuple[object, ...]:
+        is_late = bool(deadline and size.minutes > deadline)
+        return (
+            (size.chip, size.gpus) not in own,
+            not (size.cost and leader in size.groups),
+            size.cost is None,
+            size.cost and is_late,
+            size.cost or 0,
+            least[size.chip],
+            size.gpus,
+        )
+
+    return sorted(sizes, key=importance)
 
 
-def ranking_table(choice: Choice) -> Table:
-    has_deadline = bool(choice.settings.deadline_minutes)
+def sizes_table(choice: Choice, most: int | None = None) -> Table:
+    sizes, (word, leader) = by_importance(choice), choice.leader
+    shown = sizes[:most]
     rows: list[Row] = [
         {
-            "Rank": n.whole(group.rank)._replace(text=f"={group.rank}", pattern='"="0')
-            if group.tied_with_previous
-            else n.whole(group.rank),
-            "Submitter and system": _system(group),
-            "Accelerator": group.accelerator,
-            "Count": n.fixed(group.gpus),
-            "Category": (group.availability or "").removeprefix("Available "),
-            _SCORE: n.fixed(group.score_minutes, 3),
-            "P90, min": n.fixed(group.minutes_p90 if has_deadline else None, 2),
-            **(cost_cells(group, choice) or {"Accelerator-minutes": n.amount(group.gpu_minutes_mean)}),
-            "Pareto": ", ".join(
-                name for name, on in (("front", group.pareto), ("cost", group.pareto_by_cost)) if on
-            ),
+            "GPUs": size_name(size.gpus, size.chip) + (f" ({size.standing})" if size.standing else ""),
+            "Results": n.fixed(size.results),
+            "Typical score, min": n.minutes(size.minutes),
+            "Range": n.interval(n.minutes(size.minutes_low), n.minutes(size.minutes_high))
+            if size.results > 1
+            else None,
+            n.titled("Typical cost per run", choice.settings.currency): n.money(size.cost),
+            "Fastest system": f"{choice.label(leader)} ({word})"
+            if leader in size.groups
+            else choice.label(size.groups[0]),
         }
-        for group in choice.groups
+        for size in shown
     ]
-    caption = f"{benchmark_title(choice.groups[0])}: ranking by recomputed score (unverified)."
+    part = f"{len(shown)} of {len(sizes)} sizes" if len(shown) < len(sizes) else "by chip and count"
+    caption = f"{choice.title}: {part} (unverified). A score is the time to train; typical is the median."
     return Table(
-        choice.groups[0].benchmark, caption, rows, marked=[group.recommended for group in choice.groups]
+        f"{choice.groups[0].benchmark} sizes", caption, rows, marked=[leader in size.groups for size in shown]
     )
 
 
-def _provisional(group: GroupRow) -> str | None:
+def _system(group: GroupRow) -> str:
+    marks = [
+        *(
+            ["unreviewed"]
+            if group.timed_by == "score" and group.kind != "submission" and not group.published
+            else []
+        ),
+        *(["choice"] if group.recommended else []),
+    ]
+    return group.label + (f" ({', '.join(marks)})" if marks else "")
+
+
+def ranking_table(choice: Choice, most: int | None = None) -> Table:
+    """With `most`, the cheapest that fit where there is a price, and otherwise the fastest."""
+    groups, by_cost = choice.groups, bool(most and choice.decision.basis == "cost")
+    if by_cost:
+        eligible = (
+            group
+            for group in groups
+            if group.cost_mean and not group.too_few_runs and group.fits_deadline is not False
+        )
+        groups = sorted(eligible, key=lambda group: group.cost_mean or 0) or groups
+    tied = {group.tie_rank for group in choice.groups if group.tied_with_previous}
+    rows: list[Row] = [
+        {
+            "Rank": None
+            if by_cost
+            else n.whole(group.tie_rank)._replace(text=f"={group.tie_rank}", pattern='"="0')
+            if group.tie_rank in tied
+            else n.whole(group.tie_rank),
+            "System": _system(group),
+            "GPUs": size_name(group.gpus, group.hardware),
+            "Category": (group.availability or "").removeprefix("Available "),
+            _SCORE: n.minutes(group.minutes),
+            **(cost_cells(group, choice) or {"GPU-minutes": n.amount(group.gpu_minutes_mean)}),
+            "Note": provisional(group) or group.withheld_because,
+        }
+        for group in groups[:most]
+    ]
+    which = (
+        f"the {'cheapest' if by_cost else 'fastest'} {len(rows)} of {len(choice.groups)} systems"
+        if most and choice.groups[most:]
+        else "every system"
+    )
+    ties = " Systems marked = cannot be told from the first of their rank." if tied and not by_cost else ""
+    marked = [group.recommended for group in groups[:most]]
+    return Table(
+        choice.groups[0].benchmark, f"{choice.title}: {which} (unverified).{ties}", rows, marked=marked
+    )
+
+
+def provisional(group: GroupRow) -> str | None:
     if group.runs_to_go and group.runs_required:
         return (
             f"{group.runs_required - group.runs_to_go} of {group.runs_required} runs, {group.runs_to_go} to "
@@ -94,23 +159,25 @@ def _provisional(group: GroupRow) -> str | None:
 def scores_table(choice: Choice) -> Table:
     rows: list[Row] = [
         {
-            "Submitter and system" if group.timed_by == "score" else "Size": _system(group),
-            "Runs finished": n.share(
+            "System" if group.timed_by == "score" else "Size": _system(group),
+            "Runs that count": n.share(
                 sum(not run.slowest_because for run in choice.runs[group.id]), group.runs
             ),
-            "Provisional": _provisional(group),
             "Batch": n.whole(group.batch_size),
-            "Raw score, min": n.fixed(group.score_raw_minutes, 3),
+            "Raw score, min": n.minutes(group.score_raw_minutes),
             "Scaling factor": n.fixed(group.scaling_factor, 4),
-            _SCORE: n.fixed(group.score_minutes, 3),
-            "Mean time to target, min": n.fixed(group.minutes_mean, 2),
-            "RCP": group.rcp_verdict,
+            _SCORE: n.minutes(group.score_minutes),
+            "Provisional": provisional(group),
+            "Convergence test": group.rcp_verdict,
             "Energy, MJ": n.fixed(group.energy_joules and group.energy_joules / 1e6, 2),
         }
         for group in choice.groups
     ]
-    caption = f"{benchmark_title(choice.groups[0])}: how each recomputed score comes about (unverified)."
-    return Table(f"{choice.groups[0].benchmark} scores", caption, rows)
+    return Table(
+        f"{choice.groups[0].benchmark} scores",
+        f"{choice.title}: scores by MLPerf's rules (unverified).",
+        rows,
+    )
 
 
 def series_table(choice: Choice) -> Table:
@@ -121,17 +188,13 @@ def series_table(choice: Choice) -> Table:
             rows.append(
                 {
                     "Series": n.whole(number),
-                    "Submitter and system": group.label,
-                    "Count": n.fixed(group.gpus),
-                    _SCORE: n.fixed(group.score_minutes, 3),
+                    "System": group.label,
+                    "GPUs": size_name(group.gpus, group.hardware),
+                    _SCORE: n.minutes(group.minutes),
                     "Speedup": n.times(None if is_baseline else group.speedup),
                     "95% interval": n.interval(n.times(group.speedup_low), n.times(group.speedup_high)),
                     "Efficiency": n.percent(group.efficiency if not is_baseline else None, 0),
-                    "Accelerator-minutes ratio": n.times(None if is_baseline else group.gpu_minutes_ratio),
                 }
             )
-    caption = (
-        f"{benchmark_title(choice.groups[0])}: scaling of like systems, each against the smallest of its "
-        "series (unverified)."
-    )
+    caption = f"{choice.title}: like systems, each against the smallest of its series (unverified)."
     return Table(f"{choice.groups[0].benchmark} scaling", caption, rows)

@@ -19,54 +19,59 @@ def _deadline(choice: Choice) -> list[Rule]:
 
 
 def trade_off(choice: Choice) -> Iterator[Chart]:
-    groups = [group for group in choice.groups if group.gpu_minutes_mean and not group.withheld_because]
+    """In money where there is a price."""
+    is_priced = choice.decision.basis == "cost"
+    expenses = {
+        group.id: expense
+        for group in choice.groups
+        if (expense := group.cost_mean if is_priced else group.gpu_minutes_mean)
+        and not group.withheld_because
+    }
+    groups = [choice.by_id[key] for key in expenses]
     if len(groups) < 2:
         return
-    # Names beside the points stay apart only along one short series; otherwise they go into the legend.
-    is_sparse = (
-        len(groups) <= 4
-        and [each.axis for each in choice.series] == ["gpus"]
-        and all(len(each.label) < 12 for each in groups)
-    )
+    is_sparse = len(groups) <= 6 and all(len(each.label) < 20 for each in groups)
     traces = [
-        Trace(
-            "line", [each.minutes or 0 for each in members], [each.gpu_minutes_mean or 0 for each in members]
-        )
+        Trace("line", [choice.by_id[key].minutes or 0 for key in keys], [expenses[key] for key in keys])
         for series in choice.series
-        if (members := [choice.by_id[key] for key in series.groups if choice.by_id[key] in groups])
+        if (keys := [key for key in series.groups if key in expenses])
     ]
     traces += [
         Trace(
             "points",
             [group.minutes or 0],
-            [group.gpu_minutes_mean or 0],
+            [expenses[group.id]],
             choice.groups.index(group),
             label=None if is_sparse else group.label,
             point_labels=[group.label] if is_sparse else (),
             x_intervals=[(group.minutes, group.minutes_p90)],
+            notes=[f"{group.label}, {n.minutes(group.minutes).text} minutes"],
         )
         for group in groups
     ]
     if bounded := [group for group in groups if group.minutes_p90]:
-        ends = (
-            [group.minutes_p90 or 0 for group in bounded],
-            [group.gpu_minutes_mean or 0 for group in bounded],
+        traces.append(
+            Trace(
+                "bars",
+                [each.minutes_p90 or 0 for each in bounded],
+                [expenses[each.id] for each in bounded],
+                label="Time to allow",
+            )
         )
-        traces.append(Trace("bars", *ends, label="P90 time"))
-    described = (
-        f"{each.label} at {n.minutes(each.minutes).text} minutes and {n.amount(each.gpu_minutes_mean).text} "
-        "GPU-minutes"
-        for each in groups
-    )
+    if chosen := choice.by_id.get(choice.decision.recommended or ""):
+        traces.append(Trace("ring", [chosen.minutes or 0], [expenses[chosen.id]], label="The choice"))
+    what = "cost" if is_priced else "GPU-minutes"
     yield Chart(
-        f"{choice.prefix}time-against-gpu-minutes",
-        "Mean time against mean GPU-minutes; lower is cheaper. A size fits a deadline if its P90 time does.",
-        f"Scatter chart: {listed(described)}.",
-        Axis(_TIME, from_zero=True),
-        Axis("GPU-minutes", from_zero=True),
+        f"{choice.prefix}time-against-{what.lower()}",
+        f"Mean {what} against mean time; lower is cheaper, and further left is faster.",
+        f"Scatter chart of {what} against time for {listed(group.label for group in groups)}.",
+        Axis("Minutes a run", from_zero=True),
+        Axis(
+            n.titled("Cost per run", choice.settings.currency) if is_priced else "GPU-minutes", from_zero=True
+        ),
         traces,
         _deadline(choice),
-        height_inches=3.0,
+        height_inches=2.6,
     )
 
 
@@ -123,7 +128,7 @@ def seeds(choice: Choice) -> Iterator[Chart]:
     what = "time" if is_timed else choice.unit
     yield Chart(
         f"{choice.prefix}seeds",
-        f"Each converged run's {what} to target, one mark a seed.",
+        f"Each converged run's {what} to target, one mark a run.",
         f"Strip chart of the {what} to target of each run, for {listed(group.label for group in groups)}.",
         Axis(_TIME if is_timed else f"{choice.unit.capitalize()} to target"),
         Axis(""),
@@ -158,7 +163,7 @@ def finished(choice: Choice) -> Iterator[Chart]:
         "The share of each size's runs that had reached the target by a given time.",
         "Step chart of the share of runs finished over time, for "
         f"{listed(str(trace.label) for trace in traces)}.",
-        Axis("Minutes since run_start"),
+        Axis("Minutes since the start"),
         Axis(
             "Runs finished",
             ticks={0: "none", 0.25: "a quarter", 0.5: "half", 0.75: "three quarters", 1: "all"},
@@ -180,7 +185,7 @@ def causes(choice: Choice) -> Iterator[Chart]:
     if groups:
         yield Chart(
             f"{choice.prefix}causes",
-            f"Mean {unit} up to the crossing, by cause.",
+            f"Mean {unit} of a run, by cause.",
             f"Stacked bars of {unit} in {listed(stacks).lower()}, for "
             f"{listed(group.label for group in groups)}.",
             Axis(f"Mean {unit}", from_zero=True),

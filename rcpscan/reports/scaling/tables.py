@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 
 from rcpscan.document import numbers as n
-from rcpscan.document.blocks import Block, Cell, Priced, Row, Table, notes
+from rcpscan.document.blocks import Block, Cell, Row, Table, notes
 from rcpscan.records.groups import Spread
 from rcpscan.reports.choice import Choice
-from rcpscan.reports.prices import price_name, unpriced_note
+from rcpscan.reports.prices import cost_cells, priced, unpriced_note
 from rcpscan.reports.scaling.sentences import span_words
 from rcpscan.store.results import GroupRow, Results
 
-_BILLED = "GPU-hours billed"
 _EXTRA = "Extra GPU-hours per hour saved"
 PHASES = {
     "Start-up": "startup_minutes",
@@ -32,41 +31,29 @@ def survivors_note(choice: Choice) -> list[Block]:
     )
 
 
-def cost_cells(group: GroupRow, choice: Choice) -> Row:
-    if not any(each.cost_mean for each in choice.groups):
-        return {}
-    priced = Priced(price_name(group, choice.settings), _BILLED) if group.billed_gpu_hours else None
-    return {
-        _BILLED: n.fixed(group.billed_gpu_hours, 2),
-        n.titled("Cost per run", choice.settings.currency): n.money(group.cost_mean, priced),
-        "Initialisation, min": n.fixed(group.init_minutes, 1),
-        "Its cost, not included": n.money(group.init_cost),
-    }
-
-
 def decision_table(choice: Choice) -> Table:
     rows: list[Row] = [
         {
             "Size": _label(group) + (" (choice)" if group.recommended else ""),
-            "Runs converged": n.share(group.converged, group.runs),
+            "Runs that reached the target": n.share(group.converged, group.runs),
             f"Mean {choice.unit}": n.amount(
                 None if any(each.minutes for each in choice.groups) else group.samples_mean
             ),
             "Mean time, min": n.minutes(group.minutes_mean),
-            "P90 time, min": n.minutes(group.minutes_p90),
+            "Time to allow, min": n.minutes(group.minutes_p90),
             "Met the deadline": n.share(group.met_deadline, group.runs),
             "Speedup": n.times(group.speedup if choice.series else None),
-            "GPU-minutes": n.amount(group.gpu_minutes_mean),
             **(
                 cost_cells(group, choice)
-                or {"GPU-minutes ratio": n.times(group.gpu_minutes_ratio if choice.series else None)}
+                or {
+                    "GPU-minutes": n.amount(group.gpu_minutes_mean),
+                    "GPU-minutes ratio": n.times(group.gpu_minutes_ratio if choice.series else None),
+                }
             ),
         }
         for group in choice.groups
     ]
-    caption = (
-        "The sizes side by side (unverified). Nine runs in ten are predicted to finish within the P90 time."
-    )
+    caption = "The sizes side by side (unverified). Nine runs in ten should finish within the time to allow."
     if not any(group.minutes_p90 for group in choice.groups):
         caption = "The groups side by side (unverified)."
     return Table("Decision", caption, rows, marked=[group.recommended for group in choice.groups])
@@ -76,7 +63,7 @@ def steps_table(choice: Choice) -> Table:
     rows: list[Row] = []
     for step in (step for series in choice.series for step in series.steps):
         start, end = choice.by_id[step.start], choice.by_id[step.end]
-        priced = Priced(price_name(end, choice.settings), _EXTRA) if step.cost_per_hour_saved else None
+        formula = priced(end, choice.settings, _EXTRA) if step.cost_per_hour_saved else None
         rows.append(
             {
                 "Step": span_words(start, end),
@@ -90,29 +77,22 @@ def steps_table(choice: Choice) -> Table:
                 f"Ratio of {choice.unit}": n.times(None if step.efficiency else step.samples_ratio),
                 _EXTRA: n.fixed(step.extra_gpu_hours_per_hour_saved, 1),
                 n.titled("Cost per hour saved", choice.settings.currency): n.money(
-                    step.cost_per_hour_saved, priced
+                    step.cost_per_hour_saved, formula
                 ),
             }
         )
     return Table("Steps", "What each step up buys and costs (unverified).", rows)
 
 
-def spread_tables(choice: Choice) -> Iterator[Table]:
-    groups = choice.groups
-    if any(group.minutes_mean for group in groups):
-        rows = [
-            _spread_row(group, group.minutes_spread, n.minutes)
-            | {
-                "Interval of the GPU-minutes": n.interval(
-                    n.amount(group.gpu_minutes_low), n.amount(group.gpu_minutes_high)
-                )
-            }
-            for group in groups
-        ]
-        yield Table("Time", "Time to target over the runs, in minutes (unverified).", rows)
-    if least := min((group.samples_min for group in groups if group.samples_min), default=0):
+def time_table(choice: Choice) -> Table:
+    rows = [_spread_row(group, group.minutes_spread, n.minutes) for group in choice.groups]
+    return Table("Time", "Time to target over the runs, in minutes (unverified).", rows)
+
+
+def progress_table(choice: Choice) -> Iterator[Table]:
+    if least := min((group.samples_min for group in choice.groups if group.samples_min), default=0):
         unit, show = (f"millions of {choice.unit}", n.millions) if least >= 1e7 else (choice.unit, n.amount)
-        rows = [_spread_row(group, group.samples_spread, show) for group in groups]
+        rows = [_spread_row(group, group.samples_spread, show) for group in choice.groups]
         yield Table("Progress", f"Progress to target over the runs, in {unit} (unverified).", rows)
 
 
@@ -124,7 +104,7 @@ def _spread_row(group: GroupRow, spread: Spread, show: Callable[[float | None], 
         "Mean": show(spread.mean),
         "Max": show(spread.most),
         "95% interval of the mean": n.interval(show(spread.low), show(spread.high)),
-        "CV": n.percent(spread.cv),
+        "Spread (CV)": n.percent(spread.cv),
     }
 
 
@@ -141,7 +121,7 @@ def phases_table(choice: Choice) -> Table:
         {
             "Size": _label(group),
             **{
-                title: n.fixed(getattr(group.phases, name), 1 if (group.minutes or 0) > 30 else 2)
+                title: n.fixed(getattr(group.phases, name), 1 if (group.minutes or 0) >= 10 else 2)
                 for title, name in shown_phases(choice.groups).items()
             },
             "Total": n.minutes(group.phases.total_minutes),
@@ -150,22 +130,21 @@ def phases_table(choice: Choice) -> Table:
         for group in choice.groups
         if group.phases
     ]
-    return Table("Causes", "Mean minutes up to the crossing, by cause (unverified).", rows)
+    return Table("Causes", "Mean minutes of a run, by cause (unverified).", rows)
 
 
 def bands_table(choice: Choice) -> Table:
     bands = choice.decision.bands
-    # Rounded up, so that every deadline shown really fits.
-    starts = [f"{-(-band.from_minutes * 10 // 1) / 10:,.1f}" for band in bands]
-    rows: list[Row] = [{"Deadline, minutes": f"under {starts[0]}", "Cheapest that fits": "nothing"}]
+    starts = [n.minutes(band.from_minutes).text for band in bands]
+    rows: list[Row] = [{"Deadline, minutes": f"up to {starts[0]}", "Cheapest that fits": "nothing"}]
     for band, start, end in zip(bands, starts, [*starts[1:], None], strict=True):
         rows.append(
             {
-                "Deadline, minutes": f"{start} to {end}" if end else f"{start} or more",
+                "Deadline, minutes": f"over {start}, up to {end}" if end else f"over {start}",
                 "Cheapest that fits": choice.label(band.group),
             }
         )
-    caption = "The choice for any deadline, by P90 time (unverified)."
+    caption = "The choice for any deadline, by the time to allow (unverified)."
     return Table("Deadlines", " ".join(filter(None, [caption, unpriced_note(choice)])), rows)
 
 
@@ -213,38 +192,16 @@ def differences_table(choice: Choice) -> Iterator[Table]:
             yield Table("Differences", "Logged settings that change along the series.", rows)
 
 
-def runs_table(results: Results, *, hashes: bool) -> Table:
+def runs_table(results: Results) -> Table:
     units = {group.progress_unit for group in results.groups}
     rows: list[Row] = [
         {
             "Log": run.path if run.attempt == 1 else f"{run.path} (attempt {run.attempt})",
-            "Seed": None if run.seed is None or (hashes and str(run.seed) in run.path) else str(run.seed),
+            "Seed": None if run.seed is None else str(run.seed),
             min(units).capitalize() if len(units) == 1 else "Progress": n.amount(run.samples_to_target),
             "Minutes": n.minutes(run.minutes_to_target),
-            **({"SHA-256": run.sha256} if hashes else {"Note": run.no_figure_because}),
+            "Note": run.no_figure_because,
         }
         for run in results.runs
     ]
     return Table("Runs", "Each run's first crossing of the target (unverified).", rows)
-
-
-def calculator(results: Results) -> tuple[dict[str, float | None], Table | None]:
-    """The spreadsheet's price cells, and the costs that they drive."""
-    groups = [group for group in results.groups if group.billed_gpu_hours]
-    names = [price_name(group, results.settings) for group in groups]
-    rows: list[Row] = [
-        {
-            "Accelerator": group.hardware,
-            "Benchmark": group.benchmark,
-            "Configuration": group.label if group.timed_by == "score" else _label(group),
-            _BILLED: n.fixed(group.billed_gpu_hours, 2),
-            n.titled("Cost per run", results.settings.currency): n.money(
-                group.cost_mean, Priced(name, _BILLED)
-            ),
-        }
-        for group, name in zip(groups, names, strict=True)
-    ]
-    prices = {name: group.price for group, name in zip(groups, names, strict=True)}
-    return prices, Table(
-        "Cost", "Cost per run at the price above (unverified, derived).", rows
-    ) if rows else None

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Sequence
+from textwrap import fill
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
@@ -14,6 +15,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 from rcpscan.document.charts import Axis, Chart, Interval, Trace
 from rcpscan.text import printable
 from rcpscan.writers.plots import style
+from rcpscan.writers.plots.labels import label_points
 
 _DPI = 160
 _LONGEST_LABEL = 46
@@ -25,12 +27,16 @@ _LEGEND_ROW_INCHES = 0.17
 class Images(NamedTuple):
     svg: bytes
     png: bytes
+    narrow_svg: bytes
+    """Laid out for a phone; empty unless it was asked for."""
+    marks: list[tuple[float, float, str]]
+    """What lies at each share of the width and of the height, from the top left."""
 
 
-def draw(chart: Chart, mark: str) -> Figure:
+def draw(chart: Chart, mark: str, width: float = style.WIDTH_INCHES) -> Figure:
     """`mark` goes under the chart, so that a copied image keeps its label."""
     with style.house_style():
-        figure = Figure((style.WIDTH_INCHES, chart.height_inches), _DPI, layout="constrained")
+        figure = Figure((width, chart.height_inches), _DPI, layout="constrained")
         FigureCanvasAgg(figure)
         axes = figure.add_subplot()
         entries = _stacks(axes, chart)
@@ -40,17 +46,18 @@ def draw(chart: Chart, mark: str) -> Figure:
         for rule in chart.rules:
             line = axes.axvline if rule.axis == "x" else axes.axhline
             entries.append((line(rule.value, color=style.INK, linestyle=":", linewidth=1.2), rule.label))
-        axes.margins(0.12 if any(trace.point_labels for trace in chart.traces) else 0.05)
+        axes.margins(0.08 if any(trace.point_labels for trace in chart.traces) else 0.05)
         _axis(axes, "x", chart.x)
         _axis(axes, "y", chart.y)
         if chart.rows:
-            axes.set_yticks(range(len(chart.rows)), [_short(row) for row in chart.rows])
+            axes.set_yticks(range(len(chart.rows)), [fill(_short(row), int(width * 5)) for row in chart.rows])
             axes.set_ylim(len(chart.rows) - 0.5, -0.5)
             axes.grid(False, axis="y")
         if entries := entries[:_MOST_LEGEND_ENTRIES]:
             labels = [_short(label) for _, label in entries]
-            one_line = sum(len(label) + 7 for label in labels) <= _LEGEND_CHARACTERS
-            columns = len(labels) if one_line else max(_LEGEND_CHARACTERS // (max(map(len, labels)) + 2), 2)
+            room = int(_LEGEND_CHARACTERS * width / style.WIDTH_INCHES)
+            one_line = sum(len(label) + 7 for label in labels) <= room
+            columns = len(labels) if one_line else max(room // (max(map(len, labels)) + 4), 1)
             figure.set_figheight(chart.height_inches + _LEGEND_ROW_INCHES * ((len(labels) - 1) // columns))
             legend = figure.legend(
                 [artist for artist, _ in entries],
@@ -66,17 +73,32 @@ def draw(chart: Chart, mark: str) -> Figure:
         if engine := figure.get_layout_engine():
             engine.execute(figure)
         figure.set_layout_engine("none")
+        label_points(axes, chart.traces)
     return figure
 
 
-def render(chart: Chart, mark: str) -> Images:
-    figure, svg, png = draw(chart, mark), io.BytesIO(), io.BytesIO()
+def render(chart: Chart, mark: str, narrow: bool) -> Images:
+    figure, png = draw(chart, mark), io.BytesIO()
+    with style.house_style():
+        figure.canvas.print_figure(png, format="png", metadata={"Software": None, "Description": mark})
+    to_shares = figure.axes[0].transData + figure.transFigure.inverted()
+    marks = [
+        (round(float(across), 3), round(1 - float(up), 3), printable(note))
+        for trace in chart.traces
+        for x, y, note in zip(trace.x, trace.y, trace.notes, strict=False)
+        for across, up in [to_shares.transform((x, y))]
+    ]
+    phone = _svg(draw(chart, mark, style.NARROW_INCHES), chart) if narrow else b""
+    return Images(_svg(figure, chart), png.getvalue(), phone, marks)
+
+
+def _svg(figure: Figure, chart: Chart) -> bytes:
+    stream = io.BytesIO()
     with style.house_style():
         figure.canvas.print_figure(
-            svg, format="svg", metadata={"Date": None, "Creator": None, "Title": chart.alt}
+            stream, format="svg", metadata={"Date": None, "Creator": None, "Title": chart.alt}
         )
-        figure.canvas.print_figure(png, format="png", metadata={"Software": None, "Description": mark})
-    return Images(svg.getvalue(), png.getvalue())
+    return stream.getvalue()
 
 
 def _short(label: str) -> str:
@@ -110,6 +132,15 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
             "color": style.INK,
             "zorder": 4,
         },
+        "ring": {
+            "linestyle": "",
+            "marker": "o",
+            "markersize": 15,
+            "mfc": "none",
+            "mew": 1.6,
+            "color": style.INK,
+            "zorder": 5,
+        },
         "line": {"linewidth": 0.9, "alpha": 0.6},
         "joined": {"marker": marker, "markersize": 5.5},
         "faint": {"linewidth": 0.6, "alpha": 0.45, "linestyle": dashes},
@@ -129,11 +160,6 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
     ):
         if known := _known(at, intervals):
             draw_lines(*zip(*known, strict=True), color=look["color"], linewidth=1.4, zorder=2.5)
-    for x, y, label in zip(trace.x, trace.y, trace.point_labels, strict=False):
-        # Away from the line that joins the points, and on white in case a rule runs by.
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        offset, side = ((4, -12), "left") if trace.kind == "joined" else ((-6, -11), "right")
-        axes.annotate(_short(label), (x, y), offset, textcoords="offset points", ha=side, bbox=backing)
     return line
 
 
@@ -148,9 +174,16 @@ def _known(at: Sequence[float], intervals: Sequence[Interval]) -> list[tuple[flo
 def _stacks(axes: Axes, chart: Chart) -> list[tuple[Artist, str]]:
     entries: list[tuple[Artist, str]] = []
     ends = [0.0] * len(chart.rows)
-    for (name, widths), (fill, hatch) in zip(chart.stacks.items(), style.BAR_FILLS, strict=False):
+    for (name, widths), (colour, hatch) in zip(chart.stacks.items(), style.BAR_FILLS, strict=False):
         bars = axes.barh(
-            range(len(ends)), widths, 0.62, ends, color=fill, hatch=hatch, edgecolor=style.INK, linewidth=0.5
+            range(len(ends)),
+            widths,
+            0.62,
+            ends,
+            color=colour,
+            hatch=hatch,
+            edgecolor=style.INK,
+            linewidth=0.5,
         )
         ends = [end + width for end, width in zip(ends, widths, strict=True)]
         entries.append((bars[0], name))
@@ -167,9 +200,18 @@ def _axis(axes: Axes, name: str, spec: Axis) -> None:
     axis.set_label_text(printable(spec.label))
     if spec.log:
         axes.set(**{f"{name}scale": "log"})
+        axes.autoscale_view()
         low, high = axis.get_view_interval()
         decades = math.log10(high / low)
-        steps = (1,) if decades > 3 else (1, 2, 5) if decades > 1 else (1, 1.5, 2, 3, 4, 5, 7)
+        steps = (
+            (1,)
+            if decades > 4
+            else (1, 3)
+            if decades > 2
+            else (1, 2, 5)
+            if decades > 1
+            else (1, 1.5, 2, 3, 5, 7)
+        )
         axis.set_major_locator(LogLocator(subs=steps) if decades > 0.4 else MaxNLocator(6))
         axis.minorticks_off()
     elif spec.from_zero:

@@ -8,7 +8,7 @@ from warnings import catch_warnings, filterwarnings
 
 import matplotlib
 
-WIDTH_INCHES = 6.6
+WIDTH_INCHES, NARROW_INCHES = 6.6, 3.7
 INK = "#222222"
 MUTED = "#666666"
 # Okabe and Ito's palette for colour-blind readers.

@@ -32,7 +32,7 @@
 }
 
 #let grid-of(spec) = {
-  show figure: set block(breakable: spec.rows.len() > 12)
+  show figure: set block(breakable: spec.rows.len() > 18)
   figure(caption: spec.caption, {
     set text(size: spec.size * 1pt)
     set par(leading: 0.45em)
@@ -51,7 +51,6 @@
       fill: (x, y) => if y > 0 and spec.marked.at(y - 1) { tint },
       table.header(..spec.titles.map(title => wrapping(title, 16))),
       ..spec.rows.zip(spec.marked).map(((row, marked)) => row.zip(spec.kinds).map(((value, kind)) => {
-        if kind == "hash" { return text(font: "DejaVu Sans Mono", size: 0.82em, value) }
         let shown = if kind == "text" { wrapping(value, 14) } else { value }
         if marked { strong(shown) } else { shown }
       })).flatten(),

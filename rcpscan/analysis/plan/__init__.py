@@ -1,0 +1,1 @@
+"""Which chip, how many, and whose offer."""

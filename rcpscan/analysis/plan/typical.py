@@ -1,0 +1,99 @@
+"""Results by chip and count, and how they changed from round to round."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+from rcpscan.records.groups import Group
+from rcpscan.records.plans import TrendPoint, Typical
+from rcpscan.records.timing import Timing
+from rcpscan.rules.chips import maker_of
+from rcpscan.stats.intervals import Sample
+
+_DEVIATIONS_PER_MAD = 1.4826
+
+
+class Cell(NamedTuple):
+    """The results of one chip and count in one round, fastest first."""
+
+    groups: list[Group]
+
+    @property
+    def times(self) -> list[float]:
+        return [group.timing.minutes or 0 for group in self.groups]
+
+    def typical(self, benchmark: str) -> Typical:
+        """The best would flatter, and a mean is spoilt by outliers."""
+        first, times = self.groups[0], self.times
+        return Typical(
+            benchmark=benchmark,
+            chip=first.hardware,
+            gpus=first.system.gpus or 0,
+            round=first.rules.round,
+            minutes=median(times),
+            minutes_low=times[0],
+            minutes_high=times[-1],
+            results=len(times),
+        )
+
+    @property
+    def timing(self) -> Timing:
+        """That of the middle result, or of the middle two."""
+        middle = [
+            group.timing for group in self.groups[(len(self.groups) - 1) // 2 : len(self.groups) // 2 + 1]
+        ]
+        bounds = [timing.bound for timing in middle if timing.bound]
+        return Timing(
+            Sample(median(self.times), None, 1),
+            median(bounds) if len(bounds) == len(middle) else None,
+            averaged=[minutes for timing in middle for minutes in timing.averaged],
+        )
+
+
+def cells_of(results: Sequence[Group]) -> list[Cell]:
+    """By chip, count and round, in that order. Every result has a time and a count."""
+    alike = defaultdict(list)
+    for group in sorted(results, key=lambda group: (group.timing.minutes, group.id)):
+        alike[group.hardware, group.system.gpus or 0, group.rules.round or ""].append(group)
+    return [Cell(alike[key]) for key in sorted(alike)]
+
+
+def newest(cells: Sequence[Cell]) -> list[Cell]:
+    return list({(cell.groups[0].hardware, cell.groups[0].system.gpus): cell for cell in cells}.values())
+
+
+def spread_between_systems(cells: Sequence[Cell]) -> float:
+    """How far the logarithm of one system's score lies from that of its like."""
+    gaps = [
+        abs(math.log(minutes / median(cell.times))) * math.sqrt(len(cell.times) / (len(cell.times) - 1))
+        for cell in cells
+        if len(cell.times) > 1
+        for minutes in cell.times
+    ]
+    return _DEVIATIONS_PER_MAD * median(gaps) if gaps else 0.0
+
+
+def trend_of(cells: Sequence[Cell], benchmark: str) -> list[TrendPoint]:
+    by_count: dict[int, list[Typical]] = defaultdict(list)
+    for cell in cells:
+        if (typical := cell.typical(benchmark)).round:
+            by_count[typical.gpus].append(typical)
+    return [_point(typical, own) for _, own in sorted(by_count.items()) for typical in own]
+
+
+def _point(typical: Typical, at_count: list[Typical]) -> TrendPoint:
+    point, now = TrendPoint(**vars(typical)), str(typical.round)
+    if before := [each for each in at_count if each.chip == typical.chip and str(each.round) < now]:
+        return point.but(software_speedup=before[-1].minutes / typical.minutes)
+    older = {
+        each.chip
+        for each in at_count
+        if str(each.round) < now and maker_of(each.chip) == maker_of(typical.chip)
+    }
+    latest = {each.chip: each for each in at_count if each.chip in older and str(each.round) <= now}
+    best = min(latest.values(), key=lambda each: each.minutes, default=None)
+    return (
+        point.but(older_chip=best.chip, generation_speedup=best.minutes / typical.minutes) if best else point
+    )

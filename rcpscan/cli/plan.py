@@ -1,0 +1,46 @@
+"""`rcpscan plan`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rcpscan.cli import console, options
+
+
+@click.command("plan")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@options.output
+@options.everything
+@options.also_report
+@options.analysis
+def command(
+    sources: tuple[str, ...],
+    output: str,
+    everything: bool,
+    out: Path | None,
+    paper: Any,
+    offline: bool,
+    **settings: Any,
+) -> None:
+    """Say which chip to rent or buy for a --benchmark, and how many (default SOURCE: published).
+
+    --size predicts a count that nobody ran. --prices may hold rented rows and bids.
+
+    \b
+    Example:
+      rcpscan plan --benchmark llama2_70b_lora --accelerator B200 --price 5.50 --deadline 5m
+    """
+    from rcpscan.commands.plan import plan
+    from rcpscan.reports.plan.sections import plan_document, plan_summary
+
+    with console.resolver(offline) as resolver:
+        results, written = plan(sources or "published", settings, resolver, console.destination(out, paper))
+    console.show_written(written)
+    console.show(
+        output,
+        results,
+        results.options,
+        lambda: plan_document(results) if everything else plan_summary(results),
+    )
+    console.show_findings(results.findings, everything=everything)

@@ -1,0 +1,140 @@
+"""The pages of a plan, and its short form for the terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes, paragraph
+from rcpscan.records.plans import PlanResults
+from rcpscan.reports.findings import findings_blocks
+from rcpscan.reports.plan import sentences, tables
+from rcpscan.reports.plan.sentences import Part, parts_of, time_of
+from rcpscan.reports.plan.workbook import live_table
+from rcpscan.reports.prices import offers_table, price_basis
+from rcpscan.reports.sizes import Point, sizes_chart
+from rcpscan.store.notices import FOOTER
+from rcpscan.text import listed
+
+_ON_A_PAGE, _ON_A_SCREEN = 16, 14
+_METHOD = (
+    "A chip's time at a count is the median score of its closed, available results in the newest round "
+    "that has "
+    "any. Scores are recomputed from the logs; rcpscan is not the compliance checker.",
+    "An option fits a deadline if nine runs in ten should; a prediction, if the upper end of its interval "
+    "does. Two "
+    "options are equal if their gap is within what systems of one chip and count differ by.",
+)
+
+
+def plan_summary(plan: PlanResults) -> Document:
+    parts = parts_of(plan)
+    blocks = list(_year(plan))
+    for part in parts if not plan.years else []:
+        blocks += [*_answer(part), *_options(part, _ON_A_SCREEN // len(parts) + 1), *tables.bids_table(part)]
+        blocks += [*_unanswered(part), *paragraph(sentences.scaling(part))]
+    return _framed(plan, parts, [*blocks, *notes(_rest(parts), *plan.notices)])
+
+
+def plan_document(plan: PlanResults) -> Document:
+    parts = parts_of(plan)
+    blocks = list(_year(plan))
+    appendix: list[Block] = []
+    for part in parts:
+        prefix = f"{part.pick.benchmark}-" if parts[1:] else ""
+        blocks += [Heading(part.rules.title)] if parts[1:] or plan.years else []
+        blocks += [*_answer(part, is_lead=not plan.years), *_options(part, _ON_A_PAGE)]
+        blocks += sizes_chart(prefix, list(_points(part)), plan.settings)
+        blocks += [
+            *paragraph(sentences.scaling(part), sentences.yardstick(part.rules)),
+            *tables.bids_table(part),
+            *_unanswered(part),
+        ]
+        if trend := list(tables.trend_tables(part, plan.trend)):
+            blocks += [Heading("What did software and new chips gain?", 1 + bool(prefix)), *trend]
+        appendix += [*_options(part, None), *tables.trend_tables(part, plan.trend, every_count=True)]
+    if plan.settings.has_prices:
+        blocks += [
+            Heading("What do the costs rest on?"),
+            *paragraph(price_basis(plan.settings)),
+            *offers_table(plan.settings),
+        ]
+    if clause := bullets(*sentences.clause(parts)):
+        blocks += [Heading("A clause for the tender"), *clause]
+    blocks += [
+        Heading("Method and sources"),
+        *bullets(*_METHOD),
+        *findings_blocks(plan.findings, 8),
+        *notes(*plan.notices),
+    ]
+    return _framed(plan, parts, blocks, appendix)
+
+
+def _framed(
+    plan: PlanResults, parts: list[Part], blocks: list[Block], appendix: list[Block] | None = None
+) -> Document:
+    return Document(
+        plan.settings.title or f"What to get for {listed(part.rules.title for part in parts)}",
+        f"Unverified figures derived from {plan.suite}.",
+        FOOTER,
+        blocks,
+        any(origin.synthetic for origin in plan.sources),
+        {"options": plan.options, "trend": plan.trend, "years": plan.years, "findings": plan.findings},
+        appendix or [],
+        [
+            live_table(part)
+            for part in parts
+            if appendix and any(not each.barred_because for each in part.options)
+        ],
+        plan.notices,
+    )
+
+
+def _year(plan: PlanResults) -> Iterator[Block]:
+    if plan.years:
+        yield Paragraph(sentences.yearly_answer(plan), "lead")
+        yield tables.years_table(plan)
+
+
+def _answer(part: Part, *, is_lead: bool = True) -> list[Block]:
+    return [
+        Paragraph(sentences.answer(part), "lead" if is_lead else "body"),
+        *paragraph(*sentences.qualifications(part)),
+    ]
+
+
+def _options(part: Part, most: int | None) -> list[Block]:
+    return [tables.options_table(part, most)] if part.options else []
+
+
+def _unanswered(part: Part) -> list[Block]:
+    """Each bid has its line; chips that share a reason share one."""
+    by_reason = defaultdict(list)
+    for each in sorted(part.unanswered, key=lambda each: each.vendor is None):
+        vendor = f" from {each.vendor}" if each.vendor else ""
+        by_reason[each.reason.rstrip(".")].append(f"{each.gpus:,} × {each.chip}{vendor}")
+    lines = [f"No figure for {listed(names, 4)}: {reason}." for reason, names in by_reason.items()]
+    most = max(3, sum(each.vendor is not None for each in part.unanswered))
+    return bullets(
+        *lines[:most],
+        f"{len(lines) - most} more sizes have no figure; the JSON has each reason." if lines[most:] else None,
+    )
+
+
+def _rest(parts: list[Part]) -> str:
+    return (
+        "A benchmark run is a yardstick, not the cost of training that model. --all adds "
+        f"{'each option and ' if any(part.options for part in parts) else ''}the trend."
+    )
+
+
+def _points(part: Part) -> Iterator[Point]:
+    for option in tables.by_importance(part):
+        systems = f": {listed(option.systems, 4)}" if option.systems else ""
+        yield Point(
+            option.label.partition(" × ")[2],
+            option.gpus,
+            option.minutes,
+            option.cost,
+            f"{option.label}, {time_of(option)}{systems}",
+            None if option.measured else (option.minutes_low, option.minutes_high),
+            option.recommended,
+        )

@@ -1,0 +1,203 @@
+"""A plan's answer, in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rcpscan.analysis.plan.picks import PAYING_SPEEDUP
+from rcpscan.document import numbers as n
+from rcpscan.records.plans import Pick, PlanOption, PlanResults, Unanswered
+from rcpscan.records.settings import Settings
+from rcpscan.rules.benchmarks import Rules, rules_for
+from rcpscan.text import counted, listed
+
+
+class Part(NamedTuple):
+    """What a plan holds for one benchmark."""
+
+    pick: Pick
+    rules: Rules
+    by_id: dict[str, PlanOption]
+    unanswered: list[Unanswered]
+    settings: Settings
+
+    @property
+    def options(self) -> list[PlanOption]:
+        return list(self.by_id.values())
+
+    def money(self, value: float | None) -> str:
+        return n.in_currency(value or 0, self.settings.currency)
+
+
+def parts_of(plan: PlanResults) -> list[Part]:
+    return [
+        Part(
+            pick,
+            rules_for(pick.model),
+            {option.id: option for option in plan.options if option.benchmark == pick.benchmark},
+            [each for each in plan.unanswered if each.benchmark == pick.benchmark],
+            plan.settings,
+        )
+        for pick in plan.picks
+    ]
+
+
+def time_of(option: PlanOption) -> str:
+    minutes = n.minutes(option.minutes).text
+    if option.measured:
+        return f"{minutes} minutes"
+    reach = n.interval(n.minutes(option.minutes_low), n.minutes(option.minutes_high)).text
+    return f"a predicted {minutes} minutes (90% interval {reach})"
+
+
+def _expense(option: PlanOption, part: Part) -> str:
+    return part.money(option.cost) if option.cost else f"{n.amount(option.gpu_hours).text} GPU-hours"
+
+
+def answer(part: Part) -> str:
+    pick, deadline, title = part.pick, part.settings.deadline_minutes, part.rules.title
+    if pick.choice:
+        choice = part.by_id[pick.choice]
+        within = f" within {n.duration(deadline)}" if deadline else ""
+        return (
+            f"For {title}{within}, choose {choice.label}: {_expense(choice, part)} a run, in "
+            f"{time_of(choice)}."
+        )
+    if not pick.fastest:
+        reason = next((each.reason for each in part.unanswered), "no group has both a time and a GPU count")
+        return f"No time can be given for {title}: {reason.rstrip('.')}."
+    fastest = part.by_id[pick.fastest]
+    if deadline:
+        return _without_choice(part, deadline, fastest)
+    if len(part.options) == 1:
+        cost = f" and {part.money(fastest.cost)}" if fastest.cost else ""
+        return f"On {fastest.label}, a run of {title} takes {time_of(fastest)}{cost}."
+    usual = Counter(option.gpus for option in part.options).most_common(1)[0][0]
+    rivals = sorted((each for each in part.options if each.gpus == usual), key=lambda each: each.minutes)
+    at_usual = (
+        f" On {usual:,} GPUs it is {rivals[0].chip}, in {time_of(rivals[0])}."
+        if usual != fastest.gpus and rivals[1:]
+        else ""
+    )
+    return f"The fastest for {title} is {fastest.label}, in {time_of(fastest)}.{at_usual}"
+
+
+def _without_choice(part: Part, deadline: float, fastest: PlanOption) -> str:
+    fitting = sorted(
+        (each for each in part.options if each.fits_deadline and not each.barred_because),
+        key=lambda each: (each.gpus, each.minutes),
+    )
+    start = f"{part.rules.title} within {n.duration(deadline)}"
+    if not fitting:
+        bound = f", and may take {n.minutes(fastest.minutes_bound).text}" if fastest.minutes_bound else ""
+        return (
+            f"Nothing is sure to finish {start}: the fastest, {fastest.label}, takes "
+            f"{time_of(fastest)}{bound}."
+        )
+    priced = (
+        "Nothing that has a price does so."
+        if part.pick.basis == "cost"
+        else "Choosing among chips takes --prices."
+    )
+    return f"The fewest GPUs that finish {start} are {fitting[0].label}, in {time_of(fitting[0])}. {priced}"
+
+
+def qualifications(part: Part) -> Iterator[str]:
+    """What a reader must know beside the answer."""
+    pick = part.pick
+    if pick.choice and not part.by_id[pick.choice].measured:
+        beside = part.by_id.get(pick.best_measured or "")
+        measured = (
+            f"The best measured option is {beside.label}: {_expense(beside, part)}, in {time_of(beside)}."
+            if beside
+            else "No measured option fits."
+        )
+        yield f"Nobody ran that size. {measured}"
+    if not (pick.choice or part.settings.deadline_minutes) and any(
+        each.cost and not each.measured for each in part.options
+    ):
+        yield "A prediction is chosen only against a --deadline."
+    if pick.runner_up and pick.choice:
+        second = part.by_id[pick.runner_up]
+        price = n.in_currency(pick.runner_up_wins_at or 0, part.settings.currency)
+        wins = (
+            f"; it would win under {price} a GPU-hour, against its {part.money(second.price)}"
+            if pick.runner_up_wins_at
+            else ""
+        )
+        yield (
+            f"The runner-up is {second.label}{'' if second.measured else ' (predicted)'}, at "
+            f"{_expense(second, part)}{wins}."
+        )
+    if equal := [each.label for each in part.options if each.equal_to and each.equal_to == pick.choice]:
+        yield f"Equal to the choice, as far as the data can tell: {listed(equal, 4)}."
+    unpriced = sorted({option.chip for option in part.options if option.price is None})
+    if pick.basis == "cost" and unpriced:
+        yield f"Not priced, and so not considered: {counted(len(unpriced), 'chip')} ({listed(unpriced, 3)})."
+
+
+def scaling(part: Part) -> str | None:
+    shown = {option.chip for option in part.options if option.price or part.pick.basis != "cost"}
+    stops = [f"{gpus:,} × {chip}" for chip, gpus in part.pick.stops_paying.items() if chip in shown]
+    rule = f"twice the GPUs are under {PAYING_SPEEDUP - 1:.0%} faster"
+    if stops:
+        return f"Adding GPUs stops paying ({rule}) beyond {listed(stops, 6)}."
+    is_scaled = any(option.doubling_speedup for option in part.options if option.chip in shown)
+    return (
+        "Adding GPUs still pays at the largest counts measured: nowhere does it end with "
+        f"{rule.replace(' are ', ' being ')}."
+        if is_scaled
+        else None
+    )
+
+
+def yardstick(rules: Rules) -> str:
+    what = f"{rules.title} is a standard test that {rules.task}, to a fixed quality. " if rules.task else ""
+    return f"{what}A run of it is a yardstick for comparing systems, not the cost of training that model."
+
+
+def yearly_answer(plan: PlanResults) -> str:
+    ranked = [year for year in plan.years if not year.unranked_because]
+    if not ranked:
+        return "No offer can take the whole workload."
+    first, *others = (
+        f"{year.label}, at "
+        f"{n.in_currency(year.cost or 0, plan.settings.currency)}{'' if year.measured else ' (predicted)'}"
+        for year in ranked[:2]
+    )
+    unranked = (
+        f" Not ranked: {counted(len(plan.years) - len(ranked), 'offer')}."
+        if plan.years[len(ranked) :]
+        else ""
+    )
+    return (
+        "For a year of this workload, choose "
+        f"{first}.{f' The runner-up is {others[0]}.' if others else ''}{unranked}"
+    )
+
+
+def clause(parts: list[Part]) -> Iterator[str]:
+    """For a tender."""
+    parts = [part for part in parts if part.pick.tolerance]
+    if not parts:
+        return
+    runs = listed(f"{part.rules.runs_required} runs of {part.rules.title}" for part in parts)
+    deadline, tolerance = parts[0].settings.deadline_minutes, max(part.pick.tolerance or 0 for part in parts)
+    promised = " ".join(f"--promised {f'{part.pick.benchmark}=' if parts[1:] else ''}TIME" for part in parts)
+    yield (
+        f"Bidders hand in the unedited logs of {runs}, made under the closed division's rules on a system "
+        "like the "
+        "one offered, with its chip, its GPU count, its price and the time that they promise."
+    )
+    within = f"Offers that finish a run within {n.duration(deadline)}" if deadline else "Offers"
+    yield (
+        f"{within} are ranked by "
+        f"{'the yearly cost of the workload' if parts[0].settings.workload else 'the cost of a run'}."
+    )
+    yield (
+        "The runs are repeated on the delivered system, which is accepted if its score is at most "
+        f"{tolerance * 100:g}% "
+        "over the promised time. Chance alone moves a score: a system as good as promised passes this 19 "
+        "times in 20."
+    )
+    yield f"The test is: rcpscan accept DELIVERY {promised} --tolerance {tolerance * 100:g}% --bid BID_LOGS"

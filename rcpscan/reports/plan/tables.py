@@ -1,0 +1,196 @@
+"""The tables of a plan."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rcpscan.document import numbers as n
+from rcpscan.document.blocks import Row, Table
+from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint
+from rcpscan.reports.plan.sentences import Part
+from rcpscan.reports.plan.workbook import cost_formula
+
+
+def by_importance(part: Part) -> list[PlanOption]:
+    """Without prices, a chip's counts stay together, and the newest and fastest chips lead."""
+    pick, leading = part.pick, {}
+    for option in part.options:
+        own = (each for each in part.options if each.chip == option.chip)
+        leading[option.chip] = (
+            max(each.round or "9" for each in own),
+            -min(each.minutes * each.gpus for each in part.options if each.chip == option.chip),
+        )
+    chips = sorted(leading, key=lambda chip: leading[chip], reverse=True)
+
+    def importance(option: PlanOption) -> tuple[object, ...]:
+        is_named = option.id in (pick.choice, pick.runner_up, pick.best_measured) or option.evidence in (
+            "own logs",
+            "the bid's logs",
+        )
+        is_bid = bool(option.offer and option.offer.is_bid)
+        return (
+            not (is_named or is_bid),
+            option.cost is None,
+            option.fits_deadline is False,
+            option.cost or 0,
+            chips.index(option.chip),
+            option.gpus,
+        )
+
+    return sorted(part.options, key=importance)
+
+
+def basis_of(option: PlanOption) -> str:
+    if option.evidence == "published":
+        return f"{option.results} in v{option.round}" if option.round else f"{option.results}"
+    return "prediction" if option.evidence == "predicted" else f"{option.evidence}, unreviewed"
+
+
+def _note(option: PlanOption, part: Part) -> str | None:
+    pick = part.pick
+    if option.barred_because:
+        return option.barred_because
+    if option.equal_to:
+        return (
+            "equal to the choice"
+            if option.equal_to == pick.choice
+            else f"equal to {part.by_id[option.equal_to].chip}"
+        )
+    named = {pick.runner_up: "runner-up", pick.best_measured: "best measured", pick.choice: "choice"}
+    return named.get(option.id) or ("too slow" if option.fits_deadline is False else None)
+
+
+def options_table(part: Part, most: int | None = None) -> Table:
+    options, is_priced = by_importance(part), part.pick.basis == "cost"
+    shown = [each for each in options if each.cost or not is_priced or not most][:most]
+    if is_priced:
+        shown.sort(
+            key=lambda each: (each.cost is None, not each.recommended, each.fits_deadline is False, each.cost)
+        )
+    elif len({each.chip for each in shown}) == 1:
+        shown.sort(key=lambda each: each.gpus)
+    currency = part.settings.currency
+    rows: list[Row] = [
+        {
+            "Option": option.label + ("" if option.measured else " (predicted)"),
+            "Minutes a run": n.minutes(option.minutes),
+            "Range": n.interval(n.minutes(option.minutes_low), n.minutes(option.minutes_high))
+            if option.minutes_low < option.minutes_high
+            else None,
+            "Results": basis_of(option),
+            "Gain per doubling": n.times(None if is_priced else option.doubling_speedup),
+            "GPU-hours": n.fixed(option.gpu_hours, 2),
+            n.titled("Cost per run", currency): n.money(
+                option.cost, cost_formula(option, part.settings) if is_priced else None
+            ),
+            "Note": _note(option, part),
+            "Systems": None if most else "; ".join(option.systems),
+        }
+        for option in shown
+    ]
+    predicted = (
+        " A prediction is no MLPerf® result; its range is a 90% interval."
+        if not all(each.measured for each in shown)
+        else ""
+    )
+    median = (
+        " Minutes are the median of the newest results."
+        if any(each.evidence == "published" for each in shown)
+        else ""
+    )
+    part_of = f"{len(shown)} of {len(options)} options" if len(shown) < len(options) else "by chip and count"
+    caption = f"{part.rules.title}: {part_of} (unverified).{median}{predicted}"
+    return Table(
+        "Options" if most else "All options", caption, rows, marked=[each.recommended for each in shown]
+    )
+
+
+def bids_table(part: Part) -> Iterator[Table]:
+    rows: list[Row] = []
+    for option in (each for each in part.options if each.offer and each.offer.is_bid):
+        expected, even = option.expected, option.break_even_utilisation
+        pays = None if option.rent is None else f"{even:.1%} use" if even and even <= 1 else "never"
+        rows.append(
+            {
+                "Bid": option.label,
+                n.titled("Price of a GPU-hour", part.settings.currency): n.money(option.price),
+                "Judged on": {"published": "others' results", "predicted": "a prediction"}.get(
+                    option.evidence, option.evidence
+                ),
+                "Minutes a run": n.minutes(option.minutes),
+                "Others' range": n.interval(n.minutes(expected.minutes_low), n.minutes(expected.minutes_high))
+                if expected
+                else None,
+                "Its logs are": option.claim
+                and option.claim + ("" if expected and expected.results else " (by prediction)"),
+                "Beats rent from": pays and f"{pays}, at {part.money(option.rent)}",
+            }
+        )
+    if rows:
+        yield Table("Bids", f"{part.rules.title}: the bids (unverified).", rows)
+
+
+def years_table(plan: PlanResults) -> Table:
+    options = plan.options_by_id()
+    rows: list[Row] = [
+        {
+            "Offer": year.label + ("" if year.measured else " (predicted)"),
+            "GPUs for each": ", ".join(f"{options[key].gpus:,}" for key in year.options),
+            "GPU-hours a year": n.amount(year.gpu_hours),
+            "Share of its year": n.percent(year.share_of_year),
+            n.titled("Cost a year", plan.settings.currency): n.money(
+                year.cost,
+                cost_formula(options[year.options[0]], plan.settings, "GPU-hours a year")
+                if year.options
+                else None,
+            ),
+            "Not ranked": year.unranked_because,
+        }
+        for year in plan.years
+    ]
+    runs = ", ".join(f"{count:,.10g} of {name}" for name, count in plan.settings.workload.items())
+    caption = (
+        f"Offers by the cost of a year's runs: {runs} (unverified). A purchase is charged for the hours "
+        "that they take, so its other hours must find other work."
+    )
+    return Table(
+        "Year",
+        caption,
+        rows,
+        marked=[index == 0 and not year.unranked_because for index, year in enumerate(plan.years)],
+    )
+
+
+def trend_tables(part: Part, trend: Sequence[TrendPoint], *, every_count: bool = False) -> Iterator[Table]:
+    own = [point for point in trend if point.benchmark == part.pick.benchmark]
+    gains = Counter(point.gpus for point in own if point.software_speedup or point.generation_speedup)
+    if not gains:
+        return
+    asked = [int(size) for size in part.settings.filters.get("size", []) if int(size) in gains]
+    count = (asked or [gains.most_common(1)[0][0]])[0]
+    shown = own if every_count else [point for point in own if point.gpus == count]
+    rounds = sorted({str(point.round) for point in shown})[None if every_count else -5 :]
+    lines: dict[tuple[int, str], list[TrendPoint]] = {}
+    for point in sorted(shown, key=lambda point: str(point.round)):
+        if point.round in rounds:
+            lines.setdefault((point.gpus, point.chip), []).append(point)
+    rows: list[Row] = []
+    for (gpus, chip), points in sorted(lines.items(), key=lambda line: (line[0][0], line[1][-1].minutes))[
+        : None if every_count else 12
+    ]:
+        times, first = {point.round: point.minutes for point in points}, points[0]
+        rows.append(
+            {
+                "Chip": f"{gpus:,} × {chip}" if every_count else chip,
+                **{f"v{name}": n.minutes(times.get(name)) for name in rounds},
+                "Gain from software": n.times(first.minutes / points[-1].minutes if points[1:] else None),
+                "Gain when new": n.times(first.generation_speedup),
+                "Over": first.older_chip,
+            }
+        )
+    at = "" if every_count else f" on {count:,} GPUs"
+    caption = (
+        f"{part.rules.title}: median minutes{at}, round by round (unverified). Software gain is from a "
+        "chip's first "
+        "round here to its last, in which the submitters may differ too."
+    )
+    yield Table("All trends" if every_count else "Trend", caption, rows)

@@ -1,0 +1,74 @@
+"""The live part of a plan's workbook: prices, utilisation and deadline as cells, and the choice from them."""
+
+from rcpscan.document import numbers as n
+from rcpscan.document.blocks import Cell, Formula, Input, Row, Table, Whole
+from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR
+from rcpscan.records.plans import PlanOption
+from rcpscan.records.settings import Settings
+from rcpscan.reports.plan.sentences import Part
+
+_HOURS, _BOUND, _ELIGIBLE = "GPU-hours", "Minutes to allow", "Cost, if it may be chosen"
+
+
+def _price(option: PlanOption, settings: Settings) -> Formula:
+    """Of a GPU-hour, as `Offer.gpu_hour` reckons it."""
+    offer, used = option.offer, Input("utilisation", "Utilisation", settings.utilisation, "0%")
+    if offer is None:
+        name = "any chip" if settings.price else option.chip
+        return Formula("{0}", (Input("price", f"Price of a GPU-hour: {name}", settings.price),))
+    if not offer.purchase:
+        quoted = Input("price", f"Price of a GPU-{offer.period}: {offer.name}", offer.gpu_price)
+        return (
+            Formula("{0}", (quoted,))
+            if offer.period == "hour"
+            else Formula(f"{{0}}/({HOURS_A_MONTH}*{{1}})", (quoted, used))
+        )
+    inputs = (
+        Input("purchase", f"Purchase: {offer.name}", offer.price, "#,##0"),
+        Input("support", f"Support a year: {offer.name}", offer.support or 0, "#,##0"),
+        Input("years", f"Years: {offer.name}", offer.years, "0.0"),
+        used,
+    )
+    standing = f"({{0}}+{{1}}*{{2}})/({{2}}*{HOURS_A_YEAR}*{{3}}*{offer.gpus})"
+    if not offer.kw:
+        return Formula(standing, inputs)
+    power = (
+        Input("pue", "Site overhead (PUE)", settings.pue),
+        Input("electricity", "Price of a kWh", settings.electricity),
+    )
+    return Formula(f"({standing}+{offer.kw!r}*{{4}}*{{5}}/{offer.gpus})", (*inputs, *power))
+
+
+def cost_formula(option: PlanOption, settings: Settings, hours: str = _HOURS) -> Formula:
+    text, parts = _price(option, settings)
+    return Formula(f'IF(ISNUMBER({{0}}),{text}*{{{len(parts)}}},"")', (*parts, hours))
+
+
+def live_table(part: Part) -> Table:
+    settings, cost = part.settings, n.titled("Cost per run", part.settings.currency)
+    deadline = Input("deadline", "Deadline, minutes", settings.deadline_minutes)
+    has_list = part.pick.basis == "cost"
+    rows: list[Row] = []
+    for option in (each for each in part.options if not each.barred_because and (each.cost or not has_list)):
+        is_allowed = option.fits_deadline if settings.deadline_minutes else option.measured
+        unbounded = "TRUE" if option.measured else "FALSE"
+        allowed = Formula(
+            f'IF(IF(ISNUMBER({{0}}),AND(ISNUMBER({{1}}),{{1}}<={{0}}),{unbounded}),{{2}},"")',
+            (deadline, _BOUND, cost),
+        )
+        least = Formula('IF(ISNUMBER({0}),IF({0}=MIN({1}),"choice",""),"")', (_ELIGIBLE, Whole(_ELIGIBLE)))
+        rows.append(
+            {
+                "Option": option.label + ("" if option.measured else " (predicted)"),
+                _BOUND: n.minutes(option.minutes_bound),
+                _HOURS: n.fixed(option.gpu_hours, 2),
+                cost: n.money(option.cost, cost_formula(option, settings)),
+                _ELIGIBLE: n.money(option.cost if is_allowed else None, allowed),
+                "Choice": Cell("choice" if option.recommended and has_list else "", formula=least),
+            }
+        )
+    return Table(
+        "Cost",
+        f"{part.rules.title}: the cost and the choice at the figures above (unverified, derived).",
+        rows,
+    )
