@@ -18,7 +18,7 @@ class TrendPoint(Typical):
     """Over the same chip and count in the round before that had them."""
     older_chip: str | None = None
     generation_speedup: Figure | None = None
-    """In a chip's first round: over its maker's fastest older chip, at its latest."""
+    """In a chip's first round: over its maker's fastest older chip of its kind, at its latest."""
 
 
 class PlanOption(Typical):

@@ -39,6 +39,10 @@ class Choice:
             return "choice", decision.recommended
         return ("cheapest", decision.cheapest) if decision.basis == "cost" else ("fastest", decision.fastest)
 
+    @cached_property
+    def has_long_initialisation(self) -> bool:
+        return any((each.init_minutes or 0) > 0.02 * (each.minutes or 0) for each in self.groups)
+
     @property
     def unit(self) -> str:
         return self.groups[0].progress_unit
@@ -60,3 +64,8 @@ def choices_of(results: Results) -> list[Choice]:
         own = [series for key in members for series in starting_at[key]]
         choices.append(Choice(decision, members, own, runs, results.settings, origins, prefix))
     return choices
+
+
+def without_count(group: GroupRow) -> str:
+    """The label, for a place where the GPU count stands beside it."""
+    return group.label.removesuffix(f", {group.gpus or 0:,} GPUs")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rcpscan.document import numbers as n
-from rcpscan.reports.choice import Choice
+from rcpscan.reports.choice import Choice, without_count
 from rcpscan.reports.prices import unpriced_note
 from rcpscan.store.results import GroupRow
 from rcpscan.text import listed
@@ -40,7 +40,8 @@ def answer(choice: Choice) -> str | None:
             else None
         )
     if cheapest is None:
-        return f"The fastest is {_named(fastest)}, at {speed}. {_no_basis(choice)}"
+        hint = "" if choice.prefix else f" {_no_basis(choice)}"
+        return f"The fastest is {_named(fastest)}, at {speed}.{hint}"
     expense = f"{_expense(cheapest, choice)} a run"
     if cheapest is fastest:
         return f"{_named(fastest)} is both the cheapest, at {expense}, and the fastest, at {speed}."
@@ -79,8 +80,8 @@ def _expense(group: GroupRow, choice: Choice) -> str:
 def _named(group: GroupRow) -> str:
     if group.timed_by != "score" or not group.gpus:
         return group.label
-    unavailable = f", {group.availability}" if group.availability in ("Preview", "RDI") else ""
-    return f"{group.label} ({group.gpus:,} × {group.hardware}{unavailable})"
+    unavailable = f" ({group.availability})" if group.availability in ("Preview", "RDI") else ""
+    return f"{without_count(group)}{unavailable} with {group.gpus:,} × {group.hardware}"
 
 
 def _no_basis(choice: Choice) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from rcpscan.document.blocks import Block, Row, Table
+from rcpscan.document.blocks import Block, Row, Table, bullets
 from rcpscan.records.base import Finding
 
 _MOST_FINDINGS = 500
@@ -15,6 +15,8 @@ def findings_blocks(findings: Sequence[Finding], most: int = _MOST_FINDINGS) -> 
     if len(findings) > most:
         shown = list({finding.code: finding for finding in reversed(findings)}.values())[::-1]
         shown = sorted(shown, key=list(findings).index)[:most]
+    if len(shown) == len(findings) and not any(finding.where for finding in shown):
+        return bullets(*(finding.message for finding in shown))
     rows: list[Row] = [
         {
             "Where": finding.where,

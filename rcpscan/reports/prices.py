@@ -77,7 +77,8 @@ def _quote(offer: Offer, settings: Settings) -> str:
             else ""
         )
         power = (
-            f", {offer.kw:g} kW at {settings.electricity:g} a kWh and PUE {settings.pue:g}"
+            f", {offer.kw:g} kW at {n.in_currency(settings.electricity or 0, settings.currency)} a kWh and "
+            f"PUE {settings.pue:g}"
             if offer.kw
             else ""
         )
@@ -124,9 +125,9 @@ def cost_cells(group: GroupRow, choice: Choice, *, initialisation: bool = True) 
         _BILLED: n.fixed(group.billed_gpu_hours, 2),
         n.titled("Cost per run", settings.currency): n.money(group.cost_mean, formula),
     }
-    if initialisation:
+    if initialisation and choice.has_long_initialisation:
         cells |= {
-            "Initialisation, min": n.fixed(group.init_minutes, 1),
+            "Set-up before the clock, min": n.fixed(group.init_minutes, 1),
             "Its cost, on top": n.fixed(group.init_cost, 2),
         }
     return cells

@@ -9,7 +9,7 @@ from rcpscan.document.charts import Axis, Chart, Rule, Trace
 from rcpscan.records.settings import Settings
 from rcpscan.text import listed
 
-_MOST_LINES = 8
+_MOST_LINES = 6
 
 
 class Point(NamedTuple):
@@ -34,8 +34,10 @@ def sizes_chart(prefix: str, points: Sequence[Point], settings: Settings) -> Ite
     if len(shown) < 2:
         return
     traces = [trace for style, name in enumerate(lines) for trace in _traces(lines[name], style, is_priced)]
-    if any(point.predicted for point in shown):
-        traces.append(Trace("hollow", [], [], 6, "Predicted, with 90% interval"))
+    is_predicted = any(point.predicted for point in shown)
+    hollow = " A hollow mark is a prediction, with its 90% interval." if is_predicted else ""
+    others = {point.line for point in points if point.cost or not is_priced} - set(lines)
+    rest = f" Not drawn: {listed(sorted(others), 3)}." if others else ""
     if chosen := [point for point in shown if point.is_choice]:
         traces.append(Trace("ring", *_places(chosen, is_priced), label="The choice"))
     time, deadline = Axis("Minutes a run", log=True), settings.deadline_minutes
@@ -44,7 +46,7 @@ def sizes_chart(prefix: str, points: Sequence[Point], settings: Settings) -> Ite
     yield Chart(
         f"{prefix}sizes",
         f"{'Cost against time; lower left is better' if is_priced else 'Time against GPU count'}. Each mark "
-        "carries its GPU count; the axes are logarithmic.",
+        f"carries its GPU count; the axes are logarithmic.{hollow}{rest}",
         f"Chart of {'cost against time' if is_priced else 'time against GPU count'} for {listed(lines)}.",
         time if is_priced else Axis("GPUs", log=True),
         Axis(n.titled("Cost per run", settings.currency), log=True) if is_priced else time,
@@ -52,7 +54,7 @@ def sizes_chart(prefix: str, points: Sequence[Point], settings: Settings) -> Ite
         [Rule("x" if is_priced else "y", deadline, f"Deadline, {n.duration(deadline)}")]
         if deadline and is_near
         else [],
-        height_inches=3.4,
+        height_inches=3.7,
     )
 
 
@@ -74,7 +76,7 @@ def _traces(points: list[Point], style: int, is_priced: bool) -> Iterator[Trace]
             "points" if own is measured else "hollow",
             *_places(own, is_priced),
             style,
-            own[0].line if own is measured or not measured else None,
+            own[0].line if own is measured else f"{own[0].line} (predicted)",
             [f"{point.gpus:,}" for point in own],
             x_intervals=intervals if is_priced else (),
             y_intervals=() if is_priced else intervals,

@@ -177,7 +177,7 @@ class _Book:
                 front.prose(
                     f"• {block.text}" if block.role == "bullet" else block.text, **_ROLES.get(block.role, {})
                 )
-            elif isinstance(block, Chart) and number == 1:
+            elif isinstance(block, Chart) and block.name in list(self.job.images)[:1]:
                 front.picture(self.job.images[block.name].png, block)
             elif isinstance(block, Table) and number == 1:
                 front.prose(f"Table 1. {block.caption}", italic=True)

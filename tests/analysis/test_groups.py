@@ -53,12 +53,13 @@ def test_a_miss_withholds_its_own_group_only(folder):
 
 def test_a_price_alone_names_the_cheapest_and_the_fastest(folder):
     summary = rcpscan.summary(folder(logs.scaling_set(1)), gpus=GPUS, price="€3")
-    assert "The cheapest is 4 GPUs, at 6.60 € a run; the fastest is 8 GPUs" in repr(summary)
+    assert "The cheapest is 4 GPUs, at €6.60 a run; the fastest is 8 GPUs" in repr(summary)
 
 
-def test_logs_without_blocks_leave_the_causes_out_and_say_why(folder):
+def test_logs_without_blocks_leave_the_causes_out_and_say_why(folder, cli):
     files = {name: text.replace("block_", "other_") for name, text in logs.scaling_set().items()}
-    assert "left out for 4 GPUs and 8 GPUs: block_start" in repr(rcpscan.summary(folder(files), gpus=GPUS))
+    printed = cli("summary", folder(files), "--gpus", "1024=4,2048=8", "--all").stdout
+    assert "left out for 4 GPUs and 8 GPUs: block_start" in " ".join(printed.split())
 
 
 def test_an_unknown_benchmark_needs_a_target_and_a_direction(folder):

@@ -64,8 +64,6 @@ def test_words(summary):
     for phrase in (
         "2.088 = 1.631 × 1.100 × 1.164",
         "90.9%",
-        "opt_base_learning_rate",
-        "2,293,760",
         "20 of 20",
     ):
         assert phrase in " ".join(repr(summary).split())
@@ -172,7 +170,7 @@ def test_series_ties_and_findings_of_a_round(unpacked):
     assert sum(each.code == "shared-logs" for each in results.findings) == 4
     assert sum(each.code == "rcp-written-rules" and "slack" in each.message for each in results.findings) == 2
     b200 = rcpscan.summary(source, benchmark="llama2_70b_lora", accelerator="B200").groups.filter(gpus=8)
-    assert (b200.height, b200["tied_with_previous"][1:].sum()) == (11, 9)
+    assert (b200.height, b200["tied_with_previous"][1:].sum()) == (11, 8)
 
 
 def test_a_selection_of_a_studys_logs_says_so(dlrmv4):

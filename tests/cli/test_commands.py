@@ -73,7 +73,7 @@ def test_bad_input_gets_one_message(cli, arguments, message):
 def test_a_console_that_is_not_utf8(cli, folder):
     source = folder(logs.scaling_set(platform="Платформа"), "é folder")
     plain = {"PYTHONIOENCODING": "ascii"}
-    assert "(AUC >= 0.75)" in cli("summary", source, env=plain).stdout
+    assert "AUC >= 0.75" in cli("summary", source, "--all", env=plain).stdout
     assert (
         json.loads(cli("summary", source, "--format", "json", env=plain).stdout)["groups"][0]["platform"]
         == "Платформа"

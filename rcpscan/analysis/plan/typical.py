@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
+from string import digits
 from typing import NamedTuple
 
 from rcpscan.records.groups import Group
@@ -93,7 +94,10 @@ def _point(typical: Typical, at_count: list[Typical]) -> TrendPoint:
         if str(each.round) < now and maker_of(each.chip) == maker_of(typical.chip)
     }
     latest = {each.chip: each for each in at_count if each.chip in older and str(each.round) <= now}
-    best = min(latest.values(), key=lambda each: each.minutes, default=None)
+    # A GB200 is a rack, and a B200 a server: each follows its own kind where it can.
+    like = [each for each in latest.values() if each.chip.rstrip(digits) == typical.chip.rstrip(digits)]
+    outdone = [each for each in latest.values() if each.chip.split()[0] != typical.chip.split()[0]]
+    best = min(like or outdone, key=lambda each: each.minutes, default=None)
     return (
         point.but(older_chip=best.chip, generation_speedup=best.minutes / typical.minutes) if best else point
     )

@@ -14,7 +14,7 @@ from rcpscan.reports.sizes import Point, sizes_chart
 from rcpscan.store.notices import FOOTER
 from rcpscan.text import listed
 
-_ON_A_PAGE, _ON_A_SCREEN = 16, 14
+_ON_A_PAGE, _ON_A_SCREEN = 12, 11
 _METHOD = (
     "A chip's time at a count is the median score of its closed, available results in the newest round "
     "that has "
@@ -102,6 +102,8 @@ def _answer(part: Part, *, is_lead: bool = True) -> list[Block]:
 
 
 def _options(part: Part, most: int | None) -> list[Block]:
+    if most and part.pick.basis != "cost" and len(part.options) > most and not part.settings.deadline_minutes:
+        return [tables.chips_table(part)]
     return [tables.options_table(part, most)] if part.options else []
 
 

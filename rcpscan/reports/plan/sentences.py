@@ -125,10 +125,9 @@ def qualifications(part: Part) -> Iterator[str]:
             if pick.runner_up_wins_at
             else ""
         )
-        yield (
-            f"The runner-up is {second.label}{'' if second.measured else ' (predicted)'}, at "
-            f"{_expense(second, part)}{wins}."
-        )
+        named = f"{second.label}{'' if second.measured else ' (predicted)'}, at {_expense(second, part)}"
+        is_said = second.id == pick.best_measured
+        yield f"That is also the runner-up{wins}." if is_said else f"The runner-up is {named}{wins}."
     if equal := [each.label for each in part.options if each.equal_to and each.equal_to == pick.choice]:
         yield f"Equal to the choice, as far as the data can tell: {listed(equal, 4)}."
     unpriced = sorted({option.chip for option in part.options if option.price is None})
@@ -143,12 +142,7 @@ def scaling(part: Part) -> str | None:
     if stops:
         return f"Adding GPUs stops paying ({rule}) beyond {listed(stops, 6)}."
     is_scaled = any(option.doubling_speedup for option in part.options if option.chip in shown)
-    return (
-        "Adding GPUs still pays at the largest counts measured: nowhere does it end with "
-        f"{rule.replace(' are ', ' being ')}."
-        if is_scaled
-        else None
-    )
+    return "Adding GPUs still saves time at the largest counts measured." if is_scaled else None
 
 
 def yardstick(rules: Rules) -> str:

@@ -9,16 +9,15 @@ from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint
 from rcpscan.reports.plan.sentences import Part
 from rcpscan.reports.plan.workbook import cost_formula
 
+_USUAL_COUNTS = 6
+
 
 def by_importance(part: Part) -> list[PlanOption]:
     """Without prices, a chip's counts stay together, and the newest and fastest chips lead."""
     pick, leading = part.pick, {}
-    for option in part.options:
-        own = (each for each in part.options if each.chip == option.chip)
-        leading[option.chip] = (
-            max(each.round or "9" for each in own),
-            -min(each.minutes * each.gpus for each in part.options if each.chip == option.chip),
-        )
+    for chip in dict.fromkeys(option.chip for option in part.options):
+        own = [each for each in part.options if each.chip == chip]
+        leading[chip] = max(each.round or "9" for each in own), -min(each.minutes * each.gpus for each in own)
     chips = sorted(leading, key=lambda chip: leading[chip], reverse=True)
 
     def importance(option: PlanOption) -> tuple[object, ...]:
@@ -102,6 +101,31 @@ def options_table(part: Part, most: int | None = None) -> Table:
     return Table(
         "Options" if most else "All options", caption, rows, marked=[each.recommended for each in shown]
     )
+
+
+def chips_table(part: Part) -> Table:
+    """Too many options for a row each: a row a chip, and a column for each of the usual counts."""
+    lines: dict[str, dict[int, PlanOption]] = {}
+    for option in by_importance(part):
+        mark = {"published": "", "predicted": " (predicted)"}.get(option.evidence, " (unreviewed)")
+        lines.setdefault(option.label.partition(" × ")[2] + mark, {})[option.gpus] = option
+    usual = sorted(gpus for gpus, _ in Counter(each.gpus for each in part.options).most_common(_USUAL_COUNTS))
+    rows: list[Row] = []
+    for name, own in lines.items():
+        fastest = min(own.values(), key=lambda each: each.minutes)
+        rounds = sorted({f"v{each.round}" for each in own.values() if each.round})
+        rows.append(
+            {
+                "Chip": name,
+                **{f"{gpus:,} GPUs": n.minutes(own[gpus].minutes if gpus in own else None) for gpus in usual},
+                "At best": n.minutes(fastest.minutes),
+                "On GPUs": n.fixed(fastest.gpus),
+                "Results": n.fixed(sum(each.results for each in own.values()) or None),
+                "Rounds": "–".join(dict.fromkeys(rounds[:1] + rounds[-1:])),
+            }
+        )
+    caption = f"{part.rules.title}: minutes a run (unverified), as the median of the newest results."
+    return Table("Chips", caption, rows)
 
 
 def bids_table(part: Part) -> Iterator[Table]:

@@ -49,7 +49,7 @@ def live_table(part: Part) -> Table:
     deadline = Input("deadline", "Deadline, minutes", settings.deadline_minutes)
     has_list = part.pick.basis == "cost"
     rows: list[Row] = []
-    for option in (each for each in part.options if not each.barred_because and (each.cost or not has_list)):
+    for option in (each for each in part.options if not each.barred_because):
         is_allowed = option.fits_deadline if settings.deadline_minutes else option.measured
         unbounded = "TRUE" if option.measured else "FALSE"
         allowed = Formula(

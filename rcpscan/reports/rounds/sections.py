@@ -39,15 +39,14 @@ def leads(choices: Sequence[Choice]) -> list[str]:
         return [" ".join(own[:4])]
     if len(choices) == 1:
         return [decision.answer(choices[0]) or _alone(choices[0])]
-    word = choices[0].leader[0].replace("choice", "cheapest that fits the deadline")
+    word = choices[0].leader[0].replace("choice", "chosen")
     chips = Counter(choice.by_id[key].hardware for choice in choices if (key := choice.leader[1]))
-    wins = listed((f"{chip} in {count}" for chip, count in chips.most_common()), 3)
+    wins = listed((f"{chip} ({counted(count, 'time')})" for chip, count in chips.most_common()), 3)
     results = counted(sum(len(choice.groups) for choice in choices), "result")
     contests = "benchmarks" if len({choice.title for choice in choices}) == len(choices) else "contests"
-    return [
-        f"Of {len(choices)} {contests} with {results}, "
-        + (f"the {word} system runs on {wins}." if wins else f"none has a {word} system.")
-    ]
+    if not wins:
+        return [f"None of {len(choices)} {contests}, with {results}, has a {word} system."]
+    return [f"Across {len(choices)} {contests} and {results}, the {word} system is built on {wins}."]
 
 
 def _alone(choice: Choice) -> str:

@@ -1,11 +1,12 @@
 """The tables of a round's report."""
 
+import math
 from collections.abc import Sequence
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Row, Table
 from rcpscan.records.choices import Size
-from rcpscan.reports.choice import Choice
+from rcpscan.reports.choice import Choice, without_count
 from rcpscan.reports.prices import cost_cells, unpriced_note
 from rcpscan.store.results import GroupRow
 
@@ -31,7 +32,7 @@ def choices_table(choices: Sequence[Choice], most: int | None = None) -> Table:
         row: Row = {
             "Benchmark": choice.title if is_uniform else section_title(choice),
             "Pick": word,
-            "System": choice.label(key),
+            "System": without_count(choice.by_id[key]) if key else "none",
         }
         if group := choice.by_id.get(key or ""):
             row |= {"GPUs": size_name(group.gpus, group.hardware), _SCORE: n.minutes(group.minutes)}
@@ -83,9 +84,9 @@ def sizes_table(choice: Choice, most: int | None = None) -> Table:
             if size.results > 1
             else None,
             n.titled("Typical cost per run", choice.settings.currency): n.money(size.cost),
-            "Fastest system": f"{choice.label(leader)} ({word})"
+            "Fastest system": f"{without_count(choice.by_id[leader])} ({word})"
             if leader in size.groups
-            else choice.label(size.groups[0]),
+            else without_count(choice.by_id[size.groups[0]]),
         }
         for size in shown
     ]
@@ -96,7 +97,7 @@ def sizes_table(choice: Choice, most: int | None = None) -> Table:
     )
 
 
-def _system(group: GroupRow) -> str:
+def _system(group: GroupRow, label: str) -> str:
     marks = [
         *(
             ["unreviewed"]
@@ -105,19 +106,20 @@ def _system(group: GroupRow) -> str:
         ),
         *(["choice"] if group.recommended else []),
     ]
-    return group.label + (f" ({', '.join(marks)})" if marks else "")
+    return label + (f" ({', '.join(marks)})" if marks else "")
 
 
 def ranking_table(choice: Choice, most: int | None = None) -> Table:
     """With `most`, the cheapest that fit where there is a price, and otherwise the fastest."""
     groups, by_cost = choice.groups, bool(most and choice.decision.basis == "cost")
     if by_cost:
-        eligible = (
-            group
-            for group in groups
-            if group.cost_mean and not group.too_few_runs and group.fits_deadline is not False
+        groups = sorted(
+            groups,
+            key=lambda group: (
+                not group.cost_mean or bool(group.too_few_runs) or group.fits_deadline is False,
+                group.cost_mean or math.inf,
+            ),
         )
-        groups = sorted(eligible, key=lambda group: group.cost_mean or 0) or groups
     tied = {group.tie_rank for group in choice.groups if group.tied_with_previous}
     rows: list[Row] = [
         {
@@ -126,17 +128,21 @@ def ranking_table(choice: Choice, most: int | None = None) -> Table:
             else n.whole(group.tie_rank)._replace(text=f"={group.tie_rank}", pattern='"="0')
             if group.tie_rank in tied
             else n.whole(group.tie_rank),
-            "System": _system(group),
+            "System": _system(group, without_count(group)),
             "GPUs": size_name(group.gpus, group.hardware),
-            "Category": (group.availability or "").removeprefix("Available "),
+            "Category": (group.availability or "").removeprefix("Available ")
+            if not most or not (group.availability or "Available").startswith("Available")
+            else None,
             _SCORE: n.minutes(group.minutes),
             **(cost_cells(group, choice) or {"GPU-minutes": n.amount(group.gpu_minutes_mean)}),
-            "Note": provisional(group) or group.withheld_because,
+            "Note": provisional(group)
+            or group.withheld_because
+            or ("too slow" if group.fits_deadline is False else None),
         }
         for group in groups[:most]
     ]
     which = (
-        f"the {'cheapest' if by_cost else 'fastest'} {len(rows)} of {len(choice.groups)} systems"
+        f"the {'best' if by_cost else 'fastest'} {len(rows)} of {len(choice.groups)} systems"
         if most and choice.groups[most:]
         else "every system"
     )
@@ -159,7 +165,7 @@ def provisional(group: GroupRow) -> str | None:
 def scores_table(choice: Choice) -> Table:
     rows: list[Row] = [
         {
-            "System" if group.timed_by == "score" else "Size": _system(group),
+            "System" if group.timed_by == "score" else "Size": _system(group, group.label),
             "Runs that count": n.share(
                 sum(not run.slowest_because for run in choice.runs[group.id]), group.runs
             ),

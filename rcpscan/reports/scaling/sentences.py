@@ -110,7 +110,7 @@ def caveats(choice: Choice) -> list[str | None]:
     groups, official = choice.groups, choice.groups[0].rules.target_text
     differing = sorted(
         {_plain(name) for series in choice.series for name in series.differences},
-        key=lambda words: words.startswith("other"),
+        key=lambda words: (words.startswith("other"), words),
     )
     origins = sorted({group.gpus_origin for group in groups if group.gpus_origin} - {"the logs"})
     return [
@@ -191,4 +191,4 @@ def flips(choice: Choice) -> str | None:
     ]
     if not changed:
         return "None of the cases below changes the choice."
-    return f"The choice, {choice.label(decision.recommended)}, flips: {listed(changed)}."
+    return f"The choice changes: {'; '.join(changed)}."

@@ -68,6 +68,8 @@ def draw(chart: Chart, mark: str, width: float = style.WIDTH_INCHES) -> Figure:
             # Set afterwards: a legend drops a label that starts with an underscore.
             for text, label in zip(legend.get_texts(), labels, strict=True):
                 text.set_text(label)
+            for key in legend.get_lines():
+                key.set_markersize(min(key.get_markersize(), 9))
         figure.supxlabel(mark, x=0.99, ha="right", fontsize=6.5, color=style.MUTED)
         # Laid out once, not again for each format.
         if engine := figure.get_layout_engine():
@@ -216,7 +218,7 @@ def _axis(axes: Axes, name: str, spec: Axis) -> None:
         axis.minorticks_off()
     elif spec.from_zero:
         high = axis.get_view_interval()[1]
-        axes.set(**{f"{name}lim": (0, high * 1.04)})
+        axes.set(**{f"{name}lim": (0, high * (1.15 if name == "y" else 1.04))})
     axis.set_major_formatter(FuncFormatter(_tick))
     if spec.ticks:
         axis.set_ticks(list(spec.ticks), list(spec.ticks.values()))

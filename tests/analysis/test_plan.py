@@ -1,0 +1,175 @@
+import json
+import re
+
+import openpyxl
+import pytest
+
+import rcpscan
+from fixtures import logs
+
+LORA = "llama2_70b_lora"
+OWNERSHIP = {"utilisation": "70%", "pue": 1.3, "electricity": 0.2}
+HEADER = "vendor,accelerator,gpus,price,purchase,support,years,kw,logs\n"
+
+
+@pytest.fixture
+def offers(tmp_path):
+    def save(*rows):
+        (tmp_path / "offers.csv").write_text(HEADER + "".join(f"{row}\n" for row in rows))
+        return tmp_path / "offers.csv"
+
+    return save
+
+
+def chosen(plan):
+    return [option for option in plan.results.options if option.recommended]
+
+
+def by_vendor(plan, vendor):
+    (option,) = (each for each in plan.results.options if each.vendor == vendor)
+    return option
+
+
+def test_typical_times_round_by_round():
+    plan = rcpscan.plan(benchmark=LORA)
+    trend = {
+        (each.chip, each.round): (round(each.minutes, 3), each.results)
+        for each in plan.results.trend
+        if each.gpus == 8
+    }
+    expected = {
+        ("H100 SXM", "4.0"): (29.521, 14),
+        ("H100 SXM", "4.1"): (27.869, 6),
+        ("H200 SXM", "4.0"): (24.689, 1),
+        ("H200 SXM", "4.1"): (23.489, 7),
+        ("H200 SXM", "5.0"): (23.678, 7),
+        ("H200 SXM", "5.1"): (23.500, 4),
+        ("B200", "5.0"): (11.324, 11),
+        ("B200", "5.1"): (9.805, 11),
+        ("MI300X", "5.0"): (29.423, 4),
+        ("MI300X", "5.1"): (28.511, 4),
+        ("MI355X", "5.1"): (10.259, 4),
+    }
+    assert {key: trend[key] for key in expected} == expected
+    eight = {each.chip: each for each in plan.results.options if each.gpus == 8}
+    assert (eight["H100 SXM"].round, round(eight["H100 SXM"].minutes, 3)) == ("4.1", 27.869)
+    assert not chosen(plan)
+
+
+def test_software_and_generations():
+    trend = rcpscan.plan(benchmark=LORA).results.trend
+    at = {(each.chip, each.round): each for each in trend if each.gpus == 8}
+    assert at["B200", "5.1"].software_speedup == pytest.approx(11.324 / 9.805, rel=1e-3)
+    assert at["B200", "5.0"].generation_speedup == pytest.approx(23.678 / 11.324, rel=1e-3)
+    assert at["B300", "5.1"].older_chip == "B200"
+
+
+def test_rounds_that_do_not_compare_stay_apart():
+    assert "1.0" not in rcpscan.plan(benchmark="rnnt").trend["round"]
+    trend = rcpscan.plan(benchmark="ssd").results.trend
+    assert {(each.benchmark, each.round < "2") for each in trend} == {("ssd", True), ("retinanet", False)}
+
+
+def test_the_ownership_example(offers):
+    prices = offers("Cloud,B200,1,5.50,,,,,", "Reseller,B200,8,,400000,10000,4,14,")
+    plan = rcpscan.plan(benchmark=LORA, prices=prices, **OWNERSHIP)
+    bid = by_vendor(plan, "Reseller")
+    assert (round(bid.price, 4), round(bid.break_even_utilisation, 3)) == (2.6973, 0.311)
+    assert chosen(plan) == [bid]
+    assert bid.cost == pytest.approx(2.6973 * 8 * 9.805 / 60, rel=1e-3)
+
+
+@pytest.mark.parametrize("lacking", OWNERSHIP)
+def test_no_assumption_has_a_default(offers, lacking):
+    stated = {name: value for name, value in OWNERSHIP.items() if name != lacking}
+    with pytest.raises(rcpscan.InputError, match=f"--{lacking}"):
+        rcpscan.plan(benchmark=LORA, prices=offers("Reseller,B200,8,,400000,10000,4,14,"), **stated)
+
+
+def test_the_runner_up_wins_at_its_stated_price(offers):
+    def plan(price):
+        prices = offers("A,B200,1,5.50,,,,,", f"B,H200 SXM,1,{price},,,,,")
+        return rcpscan.plan(benchmark=LORA, prices=prices, deadline="30m")
+
+    turning = plan(4).results.picks[0].runner_up_wins_at
+    assert [chosen(plan(round(turning * factor, 4)))[0].vendor for factor in (1.01, 0.99)] == ["A", "B"]
+    assert any(
+        each.equal_to and each.vendor == "B" for each in plan(round(turning * 1.01, 4)).results.options
+    )
+
+
+def test_a_prediction_is_chosen_only_if_its_upper_bound_fits():
+    def plan(deadline):
+        return rcpscan.plan(benchmark=LORA, accelerator="B200", size=24, price=5, deadline=deadline)
+
+    (option,) = plan(None).results.options
+    assert not (option.measured or option.recommended)
+    assert option.minutes_low < option.minutes < option.minutes_high
+    assert not chosen(plan(f"{(option.minutes + option.minutes_high) / 2:.3f}m"))
+    fitting = plan(f"{option.minutes_high + 0.01:.3f}m")
+    assert [each.gpus for each in chosen(fitting)] == [24]
+    assert "The best measured option is 32 × B200" in " ".join(repr(fitting).split())
+
+
+def test_three_sizes_are_enough_and_far_is_too_far():
+    plan = rcpscan.plan("demo", benchmark="dlrmv4", size=[12, 4096]).results
+    (option,) = plan.options
+    assert 108 < option.minutes < 152
+    assert [each.gpus for each in plan.unanswered] == [4096]
+
+
+@pytest.mark.parametrize(
+    ("options", "listed"),
+    [({"benchmark": "lama"}, LORA), ({"benchmark": LORA, "accelerator": "Z9"}, "MI355X"), ({}, "flux1")],
+)
+def test_an_unknown_name_lists_the_known(options, listed):
+    with pytest.raises(rcpscan.InputError, match=listed):
+        rcpscan.plan(**options)
+
+
+def loose(minutes, runs=10):
+    files = logs.result("V", "box", [minutes + k / 100 for k in range(runs)])
+    return {name.rpartition("/")[2]: text for name, text in files.items() if name.endswith(".txt")}
+
+
+def test_a_bid_is_judged_on_its_logs(offers, folder):
+    folder(loose(5), "bold"), folder(loose(9.7), "plain"), folder(loose(4, runs=3), "short")
+    rows = (f"{name},B200,8,40,,,,,{name}" for name in ("bold", "plain", "short"))
+    plan = rcpscan.plan(benchmark=LORA, prices=offers(*rows))
+    bold, plain, short = (by_vendor(plan, name) for name in ("bold", "plain", "short"))
+    assert bold.minutes == pytest.approx(5.045, abs=0.01)
+    assert (bold.claim, plain.claim) == ("faster than any published", "in line")
+    assert "3 of 10 runs" in short.barred_because
+    assert chosen(plan) == [bold]
+
+
+def test_a_workload_ranks_offers_by_the_year(offers, tmp_path):
+    offers("A,B200,1,5,,,,,", "B,MI300X,1,1,,,,,", "C,B200,8,,1000,0,4,,")
+    study = tmp_path / "study.toml"
+    study.write_text(
+        f'source = "published"\nprices = "offers.csv"\nutilisation = "50%"\n'
+        f"[workload]\n{LORA} = 40000\nflux1 = 2\n"
+    )
+    plan = rcpscan.plan(study).results
+    years, options = {year.vendor: year for year in plan.years}, plan.options_by_id()
+    costs = {options[key].benchmark: options[key].cost for key in years["A"].options}
+    assert years["A"].cost == pytest.approx(40000 * costs[LORA] + 2 * costs["flux1"])
+    assert plan.years[0].vendor == "A"
+    assert years["B"].unranked_because == "flux1: no result on this chip"
+    assert re.search("capacity|flux1", years["C"].unranked_because)
+
+
+def test_a_report_marks_predictions_is_live_and_verifies(offers, tmp_path, cli):
+    prices = offers("Cloud,B200,1,5.50,,,,,", "Reseller,B200,24,,1200000,30000,4,42,")
+    out = tmp_path / "out"
+    rcpscan.plan(benchmark=LORA, prices=prices, deadline="6m", out=out, **OWNERSHIP)
+    lines = [line for line in (out / "report.md").read_text().splitlines() if "24 × B200" in line]
+    assert [line for line in lines if "4.2" in line and "predict" not in line] == []
+    assert {"utilisation", "deadline", "price"} <= set(
+        openpyxl.load_workbook(out / "report.xlsx").defined_names
+    )
+    assert rcpscan.verify(out).differences == []
+    stored = json.loads((out / "plan.json").read_text())
+    stored["options"][0]["minutes"] *= 0.9
+    (out / "plan.json").write_text(json.dumps(stored))
+    assert "minutes" in cli("verify", out, status=1).stdout
