@@ -93,6 +93,13 @@ def far(cases: list[Case]) -> list[Case]:
     return [case for case in cut if len(case.sizes) > 1]
 
 
+def narrowed(spans: list[list[Group]]) -> list[Case]:
+    """As near as the catalogue comes to the cases of the independent reference figures."""
+    kept = (groups for groups in spans if groups[0].rules.model not in ("maskrcnn", "minigo", "dlrm"))
+    available = ([each for each in groups if "Available" in each.system.availability] for groups in kept)
+    return [case for groups in available for case in cases_of(groups) if len(case.sizes) > 1]
+
+
 def baselines(case: Case) -> list[float]:
     """Log minutes by linear speedup, a power law, log-log interpolation and Amdahl's law."""
     series, sizes = case.series, np.array(case.sizes)
@@ -153,7 +160,8 @@ def row(name: str, outcomes: list[Outcome]) -> str:
 
 
 def main() -> int:
-    cases = [case for groups in benchmarks() for case in cases_of(groups)]
+    spans = benchmarks()
+    cases = [case for groups in spans for case in cases_of(groups)]
     outcomes = [judge(case) for case in cases if len(case.sizes) > 1]
     late = [each for each in outcomes if each.case.round > EARLY]
     held_to_goals = {
@@ -164,9 +172,7 @@ def main() -> int:
     }
     others = {
         f"After v{EARLY}, constants fitted on all": late,
-        "Without maskrcnn, minigo and dlrm": [
-            each for each in outcomes if each.case.model not in ("maskrcnn", "minigo", "dlrm")
-        ],
+        "Available only; no maskrcnn, minigo or dlrm": [judge(case) for case in narrowed(spans)],
         "One other size": [judge(case) for case in cases if len(case.sizes) == 1],
         "No other chip or round": [judge(case) for case in alone(cases)],
         "Nothing above a quarter of the size": [judge(case) for case in far(cases)],

@@ -2,6 +2,7 @@
 
 It takes a few minutes and draws nothing at random. The loss is the absolute log error, plus a little of a
 Laplace likelihood so that the deviations mean something, plus a pull towards the starting values.
+The fit leaves out two guards that the back-test includes: the odd tilt, and staying between neighbours.
 """
 
 import json
@@ -13,7 +14,7 @@ import numpy as np
 from benchmarks.backtest import EARLY, alone, benchmarks, cases_of, far
 from rcpscan.analysis.prediction import Evidence, entry_of
 from rcpscan.records.groups import Group
-from rcpscan.stats.scaling_model import as_arrays, departures, robust_inverse
+from rcpscan.stats.scaling_model import as_arrays, departures, robust_whitening
 from rcpscan.stats.scaling_prior import FILE, Constants, Points, Results, among, towards
 
 STEPS, RATE, NUDGE = 60, 0.12, 1e-5
@@ -75,7 +76,8 @@ def assess(constants: Constants, problem: Problem) -> tuple[np.ndarray, list[np.
     weights, gains, doubts = np.zeros((3, *cross.shape))
     for case, seen in enumerate(problem.seen):
         known = residuals[case, seen]
-        inverse, doubts[case, seen] = robust_inverse(covariance[np.ix_(seen, seen)], constants.noise, known)
+        whiten, doubts[case, seen] = robust_whitening(covariance[np.ix_(seen, seen)], constants.noise, known)
+        inverse = whiten.T @ whiten
         weights[case, seen], gains[case, seen] = inverse @ known, inverse @ cross[case, seen]
     error = trend + (cross * weights).sum(axis=1) - problem.log_cost
     deviation = np.sqrt(variance - (cross * gains).sum(axis=1))

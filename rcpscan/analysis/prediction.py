@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rcpscan.stats.scaling_model import Model, Result
     from rcpscan.stats.scaling_prior import Constants
 
-FURTHEST = 32
+FURTHEST = 64
 """How many times larger or smaller than all of a chip's measured sizes a prediction may be."""
 WIDEST = 3
 """The factor either way beyond which an interval tells a buyer nothing."""

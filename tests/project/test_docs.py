@@ -1,4 +1,4 @@
-"""The commands and code that the docs and `--help` show are run, and the committed report is current."""
+"""The commands and code that the docs and `--help` show are run, and print what a `text` block shows."""
 
 import os
 import re
@@ -26,6 +26,7 @@ def shell(tmp_path, upstream, dlrmv4, unpacked):
         path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
         assert done.returncode == 0, f"{command[-1]}\n{done.stderr}"
+        return " ".join(done.stdout.split())
 
     return run
 
@@ -36,15 +37,18 @@ def shell(tmp_path, upstream, dlrmv4, unpacked):
     ids=lambda page: page.name,
 )
 def test_what_a_page_shows_runs(page, shell, tmp_path, request):
+    printed = None
     for name, language, text in BLOCK.findall(page.read_text()):
         if name:
             (tmp_path / name).write_text(text)
         elif language == "python":
-            shell(sys.executable, "-c", text)
+            printed = shell(sys.executable, "-c", text)
+        elif language == "text":
+            assert [line for line in text.splitlines() if " ".join(line.split()) not in printed] == []
         elif text.startswith("rcpscan"):
             if "ml-100k" in text:
                 (tmp_path / "ml-100k.inter").symlink_to(request.getfixturevalue("movielens"))
-            shell("bash", "-ec", text)
+            printed = shell("bash", "-ec", text)
 
 
 def test_the_examples_in_help_run(shell, tmp_path):
@@ -63,6 +67,11 @@ def test_the_committed_report_is_current(upstream, tmp_path):
     assert rcpscan.verify(REPORT).differences == []
     rcpscan.report("dlrmv4", tmp_path, formats="md")
     assert (tmp_path / "report.md").read_bytes() == (REPORT / "report.md").read_bytes()
+
+
+def test_the_committed_plan_is_current(tmp_path):
+    rcpscan.plan(ROOT / "reports" / "plan.toml", out=tmp_path)
+    assert (tmp_path / "report.md").read_bytes() == (ROOT / "reports" / "plan" / "report.md").read_bytes()
 
 
 def test_the_readme_repeats_the_reports_table():
