@@ -16,13 +16,16 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc_
 parser.add_argument("data", type=Path, help="the folder of real logs")
 parser.add_argument("work", type=Path, help="a folder for 6 GB of generated inputs")
 parser.add_argument("--official", action="store_true", help="also run the official summarizer: minutes")
-parser.add_argument("--only", choices=["commands", "targets", "limits"])
+parser.add_argument("--clones", type=Path, help="a folder of clones of rounds, to time each")
+parser.add_argument("--only", choices=["commands", "targets", "rounds", "limits"])
 parser.add_argument("--repeats", type=int, default=5)
 arguments = parser.parse_args()
 
 WORK = arguments.work.resolve()
 DLRMV4 = arguments.data / "training" / "recommendation" / "rcp_logs"
 ROUND = WORK / "real" / "training_results_v5.1"
+LORA = ROUND / "Dell" / "results" / "1xXE9680Lx8B200-SXM-180GB" / "llama2_70b_lora"
+DELIVERY = WORK / "delivery"
 OUT = WORK / "out"
 os.environ["RCPSCAN_CACHE_DIR"] = str(WORK / "cache")
 empty_cache = partial(shutil.rmtree, WORK / "cache", ignore_errors=True)
@@ -80,12 +83,17 @@ def commands() -> None:
             for lock in locks
         ]
         row("`fetch`", *(shown(case) for pair in pairs for case in pair))
+    benchmarks = dict(zip(sources, ("qwen35_397b_grpo", "llama2_70b_lora"), strict=True))
     twins = {
         "summary": lambda source: (cli("summary", source), api(f"rcpscan.summary({source!r}).groups")),
         "rcp": lambda source: (cli("rcp", source, statuses=(0, 1)), api(f"rcpscan.rcp({source!r}).groups")),
         "check": lambda source: (
             cli("check", source, source),
             api(f"rcpscan.check({source!r}, {source!r}).groups"),
+        ),
+        "plan": lambda source: (
+            cli("plan", source, "--benchmark", benchmarks[source], "--gpus", "8"),
+            api(f"rcpscan.plan({source!r}, benchmark={benchmarks[source]!r}, gpus=8).options"),
         ),
         "report": lambda source: (
             cli("report", source, "--out", out),
@@ -102,6 +110,13 @@ def commands() -> None:
             for each in reports
             for case in (cli("verify", each), api(f"assert rcpscan.verify({each!r}).ok"))
         ),
+    )
+    row(
+        "`accept`",
+        shown(cli("accept", DELIVERY, "--promised", "10m")),
+        shown(api(f"rcpscan.accept({str(DELIVERY)!r}, promised='10m').verdict")),
+        "",
+        "",
     )
     events = ["demo", str(WORK / "events.csv")]
     row(
@@ -121,6 +136,27 @@ def targets() -> None:
     summary, recs = cli("summary", ROUND), cli("recs", WORK / "events.csv")
     faster = [
         ("`summary`, 60 logs", cli("summary", DLRMV4), "official parser", official, 8),
+        (
+            "`plan`, the catalogue",
+            cli("plan", "--benchmark", "llama2_70b_lora", "--size", 24),
+            "official parser",
+            official,
+            4,
+        ),
+        (
+            "`check`, ten logs a side",
+            cli("check", LORA, DELIVERY, statuses=(0, 1)),
+            "official parser",
+            official,
+            5,
+        ),
+        (
+            "`accept`, ten logs a side",
+            cli("accept", DELIVERY, "--promised", "10m", "--bid", LORA),
+            "official parser",
+            official,
+            5,
+        ),
         ("`report`, 60 logs", cli("report", DLRMV4, "--out", OUT), "official parser", official, 1),
         (
             "`check`, 60 logs against a saved baseline",
@@ -185,6 +221,23 @@ def targets() -> None:
         row(job, shown(ours), name, f"{ratio:.1f}", f"{goal}{'' if ratio <= goal else ', missed'}")
 
 
+def rounds() -> None:
+    if not arguments.clones:
+        return
+    clones = sorted(arguments.clones.iterdir())
+    header("Round", "`summary`", "Hash and `json.loads`", "Times faster")
+    for clone in clones:
+        ours, theirs = cli("summary", clone), module("benchmarks.baselines", "plain_script", clone)
+        ratio = measured(theirs).seconds / measured(ours).seconds
+        row(
+            clone.name.replace("_results", ""),
+            shown(ours),
+            f"{measured(theirs).seconds:.2f} s",
+            f"{ratio:.1f}",
+        )
+    row("All in one call", shown(cli("summary", *clones)), "", "")
+
+
 def limits() -> None:
     refused = {"statuses": (2,), "capped": True}
     header("Job", "rcpscan")
@@ -197,6 +250,6 @@ def limits() -> None:
 
 
 prepare(arguments.data, WORK)
-for table in (commands, targets, limits):
+for table in (commands, targets, rounds, limits):
     if arguments.only in (None, table.__name__):
         table()

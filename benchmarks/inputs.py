@@ -18,6 +18,7 @@ def prepare(data: Path, work: Path) -> None:
     makers: dict[str, Callable[[Path], object]] = {
         "real": lambda path: _unpack(data, path),
         "ten_rounds_v5.1": lambda path: _ten_rounds(work / "real" / "training_results_v5.1", path),
+        "delivery": lambda path: logs.write(path, _delivery()),
         "noisy.log": _noisy_log,
         "noisy.log.gz": lambda path: _compress(work / "noisy.log", path),
         "bomb.log.gz": lambda path: path.write_bytes(gzip.compress(bytes(2**26)) * 100),
@@ -47,6 +48,11 @@ def _ten_rounds(source: Path, folder: Path) -> None:
             target = folder.joinpath(f"{org}{copy}", *rest)
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(data.replace(b'"time_ms": 17', b'"time_ms": 1%d' % copy))
+
+
+def _delivery() -> dict[str, str]:
+    files = logs.result("A", "box", [9 + run / 20 for run in range(10)])
+    return {Path(name).name: text for name, text in files.items() if name.endswith(".txt")}
 
 
 def _noisy_log(path: Path) -> None:

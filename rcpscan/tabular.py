@@ -128,16 +128,26 @@ def _workbook_table(path: Path, is_header: IsHeader) -> SmallTable | None:
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
-    import fastexcel
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        book = fastexcel.read_excel(read_bytes(path))
-        for name in book.sheet_names:
-            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.visible == "visible" and sheet.width:
-                yield name, [[(cell or "").strip() for cell in row] for row in sheet.to_polars().rows()]
-    except fastexcel.FastExcelError as error:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        for each in book.sheets_metadata:
+            if each.visible == SheetVisibleEnum.Visible:
+                sheet = book.get_sheet_by_name(each.name, load_merged_cells=path.suffix.lower() != ".ods")
+                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                cells = [[_text(cell) for cell in row] for row in rows]
+                # A cell merged downwards, such as a vendor's, holds for each of its rows.
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                    for row in cells[top + 1 : bottom + 1]:
+                        row[left : left + 1] = cells[top][left : left + 1]
+                yield each.name, cells
+    except CalamineError as error:
         reason = str(error).partition("\n")[0][:200]
         raise InputError(
             f"{path}: cannot be read as a workbook ({reason}). Save it again, or as CSV."
         ) from None
+
+
+def _text(cell: object) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell).strip()

@@ -55,9 +55,9 @@ def set_up_streams() -> None:
             stream.reconfigure(errors="rcpscan")
 
 
-def tell(message: str) -> None:
+def tell(message: str, end: str = "\n") -> None:
     with suppress(OSError):
-        print(printable(message), file=sys.stderr, flush=True)
+        print(printable(message), end=end, file=sys.stderr, flush=True)
 
 
 def emit(text: str, *, as_file: bool = False) -> None:
@@ -149,31 +149,25 @@ def destination(out: Path | None, paper: "Paper") -> "Destination | None":
 
 @contextmanager
 def progress() -> Iterator[Progress]:
-    """A bar on a terminal, an occasional line in a log file, and nothing for a job that is soon over."""
+    """A counter on a terminal, an occasional line in a log file, and nothing for a short job."""
     is_terminal = sys.stderr.isatty()
-    due, bar = time.monotonic() + (_QUIET_SECONDS if is_terminal else _LOG_EVERY_SECONDS), None
+    due, width = time.monotonic() + (_QUIET_SECONDS if is_terminal else _LOG_EVERY_SECONDS), 0
 
     def update(doing: str, done: int, total: int | None) -> None:
-        nonlocal due, bar
+        nonlocal due, width
         starts_long_job = done == 1 and (doing == "Downloading" or (total or 0) >= _MANY_FILES)
         if time.monotonic() < due and not starts_long_job:
             return
         due = time.monotonic() + (0.1 if is_terminal else _LOG_EVERY_SECONDS)
-        if not is_terminal:
-            tell(f"{doing}: {done:,}{f' of {total:,}' if total else ''} files")
-            return
-        if bar is None:
-            from rich.console import Console
-            from rich.progress import BarColumn, MofNCompleteColumn, Progress
-
-            columns = ("{task.description}", BarColumn(), MofNCompleteColumn())
-            bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
-            bar.add_task(doing)
-            bar.start()
-        bar.update(bar.task_ids[0], description=doing, completed=done, total=total, refresh=True)
+        line = f"{doing}: {done:,}{f' of {total:,}' if total else ''} files"
+        if is_terminal:
+            width = max(width, len(line))
+            tell(line.ljust(width), end="\r")
+        else:
+            tell(line)
 
     try:
         yield update
     finally:
-        if bar is not None:
-            bar.stop()
+        if width:
+            tell(" " * width, end="\r")

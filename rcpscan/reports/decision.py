@@ -97,7 +97,9 @@ def qualifications(choice: Choice) -> Iterator[str | None]:
     )
     if picked and choice.groups[1:]:
         yield _fragility(picked, choice)
-        yield _initialisation(picked, choice)
+        yield (
+            _initialisation(picked, choice) if choice.settings.deadline_minutes or picked.cost_mean else None
+        )
         if picked.rcp_verdict == "fail":
             yield (
                 f"Beware: {picked.label} fails the convergence (RCP) test, as it learns faster than the "

@@ -1,8 +1,7 @@
 """Plain text for a terminal. A table is as wide as its numbers need, never cut to fit."""
 
 import textwrap
-
-from rich.cells import cell_len
+import unicodedata
 
 from rcpscan.document.blocks import Document, Heading, Paragraph, Table
 
@@ -25,7 +24,7 @@ def write_terminal(document: Document, width: int = 100) -> str:
     for block in document.blocks:
         is_bullet = isinstance(block, Paragraph) and block.role == "bullet"
         if isinstance(block, Heading):
-            text += f"\n{block.text}\n{'=' * cell_len(block.text)}\n"
+            text += f"\n{block.text}\n{'=' * _width(block.text)}\n"
         elif isinstance(block, Paragraph):
             text += (
                 f"{'' if is_bullet and after_bullet else chr(10)}"
@@ -41,9 +40,9 @@ def _table(table: Table) -> str:
     columns = []
     for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
         texts = [cell.text for cell in cells]
-        room = max(*map(cell_len, texts), len(column.title) // 2 + 1, 8)
+        room = max(*map(_width, texts), len(column.title) // 2 + 1, 8)
         title = textwrap.wrap(column.title, room, break_long_words=False)
-        width = max(map(cell_len, [*title, *texts]))
+        width = max(map(_width, [*title, *texts]))
         columns.append((title, ["-" * width, *texts], width, column.kind == "number"))
     depth = max(len(title) for title, *_ in columns)
     padded = [
@@ -54,5 +53,16 @@ def _table(table: Table) -> str:
 
 
 def _pad(text: str, width: int, right: bool) -> str:
-    space = " " * (width - cell_len(text))
+    space = " " * (width - _width(text))
     return space + text if right else text + space
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells: two for a wide character, and none for an accent."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        1 + (unicodedata.east_asian_width(each) in ("W", "F"))
+        for each in text
+        if not unicodedata.combining(each)
+    )

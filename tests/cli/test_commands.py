@@ -11,7 +11,7 @@ import pytest
 from fixtures import logs
 from rcpscan.cli import rcpscan
 
-HEAVY = ("polars", "pydantic", "matplotlib", "numpy", "scipy", "requests", "typst", "docx", "rich", "pandas")
+HEAVY = ("polars", "pydantic", "matplotlib", "numpy", "scipy", "requests", "typst", "docx", "pandas")
 
 
 def imported(*arguments):
@@ -26,7 +26,7 @@ def imported(*arguments):
 
 def test_commands_load_only_what_they_use():
     assert not imported("--help") & set(HEAVY)
-    assert imported("summary", "demo") & {*HEAVY, "rcpscan.recs"} == {"pydantic", "rich"}
+    assert imported("summary", "demo") & {*HEAVY, "rcpscan.recs"} == {"pydantic"}
 
 
 @pytest.mark.parametrize("name", rcpscan.commands)
@@ -96,7 +96,7 @@ def test_a_closed_pipe_keeps_the_verdict_and_a_full_one_is_an_error(cli, folder)
         assert "standard output" in cli("summary", "demo", "--format", "json", stdout=full, status=2).stderr
 
 
-def test_a_progress_bar_on_a_terminal(github):
+def test_progress_on_a_terminal(github):
     github.publish(logs.scaling_set())
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "rcpscan", "fetch", "github.com/synthetic/logs"]
