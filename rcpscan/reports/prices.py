@@ -127,10 +127,24 @@ def cost_cells(group: GroupRow, choice: Choice, *, initialisation: bool = True) 
     }
     if initialisation and choice.has_long_initialisation:
         cells |= {
-            "Set-up before the clock, min": n.fixed(group.init_minutes, 1),
+            "Initialisation, min": n.fixed(group.init_minutes, 1),
             "Its cost, on top": n.fixed(group.init_cost, 2),
         }
     return cells
+
+
+def short_initialisation(choice: Choice) -> str | None:
+    """In words, where it is too short for columns of its own."""
+    known = [
+        (each.init_minutes, each.init_cost) for each in choice.groups if each.init_minutes and each.init_cost
+    ]
+    if choice.has_long_initialisation or not known:
+        return None
+    minutes, cost = map(max, zip(*known, strict=True))
+    return (
+        f"Initialisation, before the clock starts, adds at most {n.minutes(minutes).text} minutes and "
+        f"{n.in_currency(cost, choice.settings.currency)} to a run."
+    )
 
 
 def calculator(results: Results) -> list[Table]:

@@ -210,3 +210,18 @@ def test_a_round_report(folder, tmp_path):
             for phrase in ("not the compliance checker", "have not been through", "Choose A one")
         ), name
     assert json.loads((out / "results.json").read_text())["groups"][0]["system"] == "two"
+
+
+def test_a_vendors_name_stays_text_in_a_plan(tmp_path):
+    with (tmp_path / "offers.csv").open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(
+            [("vendor", "accelerator", "price"), *((name, "B200", 5) for name in HOSTILE)]
+        )
+    out = tmp_path / "out"
+    rcpscan.plan("v5.1", benchmark="llama2_70b_lora", size=8, prices=tmp_path / "offers.csv", out=out)
+    for name, text in texts(out).items():
+        assert [vendor for vendor in HOSTILE if not shows(text, vendor)] == [], name
+    book = openpyxl.load_workbook(out / "report.xlsx")
+    formulas = [cell.value for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    assert formulas
+    assert [each for each in formulas if not each.startswith("=IF(")] == []

@@ -6,7 +6,7 @@ from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Cell, Row, Table, notes
 from rcpscan.records.groups import Spread
 from rcpscan.reports.choice import Choice
-from rcpscan.reports.prices import cost_cells, priced, unpriced_note
+from rcpscan.reports.prices import cost_cells, priced, short_initialisation, unpriced_note
 from rcpscan.reports.scaling.sentences import span_words
 from rcpscan.store.results import GroupRow, Results
 
@@ -53,9 +53,18 @@ def decision_table(choice: Choice) -> Table:
         }
         for group in choice.groups
     ]
-    caption = "The sizes side by side (unverified). Nine runs in ten should finish within the time to allow."
-    if not any(group.minutes_p90 for group in choice.groups):
-        caption = "The groups side by side (unverified)."
+    caption = " ".join(
+        filter(
+            None,
+            [
+                "Side by side (unverified)." if choice.groups[1:] else "In figures (unverified).",
+                "Nine runs in ten should finish within the time to allow."
+                if any(group.minutes_p90 for group in choice.groups)
+                else None,
+                short_initialisation(choice),
+            ],
+        )
+    )
     return Table("Decision", caption, rows, marked=[group.recommended for group in choice.groups])
 
 
