@@ -12,6 +12,7 @@ from rcpscan.cli import console, options
 @click.argument("baseline")
 @click.argument("new")
 @options.output
+@options.everything
 @click.option("--strict", is_flag=True, help="Also exit 1 when inconclusive, or when the provenance changed.")
 @click.option(
     "--tolerance", metavar="SHARE", help="A worsening must exceed this to be a regression.  [default: 3%]"
@@ -29,6 +30,7 @@ def command(
     baseline: str,
     new: str,
     output: str,
+    everything: bool,
     strict: bool,
     tolerance: str | None,
     ok_under: str | None,
@@ -40,11 +42,12 @@ def command(
 ) -> int:
     """Say what changed from BASELINE to NEW, and whether it got worse (exit 1).
 
-    Either side is any source, typically a committed results.json against a GitHub branch.
+    Either side is any source: a saved results.json, a folder, one log, a published result. A new run
+    that crashed, missed the target or cannot be read is a regression.
 
     \b
     Example:
-      rcpscan check baseline.json https://github.com/mlcommons/training/tree/master/recommendation/rcp_logs
+      rcpscan check baseline.json tonight.log
     """
     from rcpscan.commands.check import check
     from rcpscan.reports.check import check_document
@@ -56,8 +59,12 @@ def command(
             baseline, new, settings, tolerances, resolver, console.destination(out, paper)
         )
     console.show_written(written)
-    console.show(output, results, results.groups, lambda: check_document(results, detailed=False))
+    is_brief = output == "table" and not everything
+    console.show(
+        output, results, results.groups, lambda: check_document(results, detailed=False, brief=is_brief)
+    )
     console.show_findings(
-        [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"]
+        [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"],
+        everything=everything,
     )
     return int(results.fails(strict=strict))

@@ -1,16 +1,20 @@
 """`check`: whether one source is worse than another."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rcpscan.analysis.check.verdicts import compare
-from rcpscan.commands.load import load
+from rcpscan.commands.load import Loaded, combined, load
+from rcpscan.errors import InputError
 from rcpscan.files import Named
+from rcpscan.logs.sources import read_source
 from rcpscan.records.checks import CheckResults, Tolerances
-from rcpscan.records.dataset import Dataset
+from rcpscan.records.dataset import Dataset, Measurements
 from rcpscan.records.settings import Settings
 from rcpscan.reports.check import check_document
 from rcpscan.settings.options import parse_options
+from rcpscan.sources.layout import looks_like_log
 from rcpscan.sources.resolver import Resolver
 from rcpscan.store.projection import findings_of, in_order
 
@@ -30,7 +34,12 @@ def check(
     before = load(baseline, asked, resolver)
     # New logs are judged and narrowed as the baseline was, unless they bring a target of their own.
     inherited = Settings(**before.settings.model_dump(include={"target", "direction", "filters"}))
-    after = load(new, asked, resolver, inherited)
+    try:
+        after = load(new, asked, resolver, inherited)
+    except InputError:
+        if not (wrecks := _without_any_run(new, asked, resolver)):
+            raise
+        after = wrecks
     results = compared(before.dataset, after.dataset, tolerances)
     if destination is None:
         return results, None
@@ -40,6 +49,19 @@ def check(
     return results, write_with_inputs(
         destination, "check", check_document(results, detailed=True), results, sides, resolver
     )
+
+
+def _without_any_run(new: Named, asked: Settings, resolver: Resolver) -> Loaded | None:
+    """A job that died before its first event leaves logs that hold no run. That is a failure, not a typo."""
+    if not Path(new).exists():
+        return None
+    source, readings = read_source(resolver.resolve(new), asked.scope, resolver.progress)
+    wrecks = [each for each in readings if looks_like_log(each.path)]
+    if not wrecks or any(each.runs for each in readings):
+        return None
+    findings = tuple(finding for each in wrecks for finding in each.findings)
+    part = Measurements(source.origin, tuple(each.record for each in wrecks), (), findings)
+    return Loaded(combined([part]), asked, list(source.inputs), [])
 
 
 def compared(before: Dataset, after: Dataset, tolerances: Tolerances) -> CheckResults:

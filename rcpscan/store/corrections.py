@@ -39,6 +39,12 @@ CORRECTIONS = (
     ),
     Correction(
         "0.2.0",
+        r"verdict|runs_needed|(time|samples|pace)(\.\w+)?",
+        "a check has one or two new runs, a failed run, a faster result, scores of two rounds, another GPU "
+        "count or a renamed group, or the runs behind it changed",
+    ),
+    Correction(
+        "0.2.0",
         r"[\w\[\]]*|.*\]",
         "runs differ in settings or speed, or are ranks of one job, resumed, compressed, unreadable, "
         "misnamed or "

@@ -48,17 +48,10 @@ def test_an_improvement_is_named_and_tolerances_are_options(check):
     assert check(logs.scaling_set(10, slower=1.1), tolerance="20%", ok_under="25%").verdict == "ok"
 
 
-@pytest.mark.parametrize("runs", [1, 2])
-def test_too_few_runs_are_never_ok(check, runs):
-    results = check(logs.scaling_set(runs, first_seed=100))
-    assert (results.verdict, results.groups[0].runs_needed) == ("inconclusive", 3)
-    assert (results.fails(strict=False), results.fails(strict=True)) == (False, True)
-
-
 def test_losses_are_regressions(check, folder):
     assert check(BASE | {"gbs_1024/seed0.log": logs.log([0.6], seed=0)}).verdict == "regressed"
     misses = {f"miss{seed}.log": logs.log([0.6], seed=seed) for seed in range(100, 106)}
-    assert "0 of 6 new runs converge" in check(BASE | misses).groups[0].explanation
+    assert "6 of 6 new runs failed" in check(BASE | misses).groups[0].explanation
     half = folder({name: text for name, text in BASE.items() if "1024" in name}, "half")
     assert rcpscan.check(folder(BASE, "old"), half).groups["verdict"].to_list() == ["ok", "regressed"]
 
@@ -66,7 +59,7 @@ def test_losses_are_regressions(check, folder):
 def test_one_new_miss_is_not_ok(check):
     assert (
         check(logs.scaling_set(10, first_seed=100) | {"miss.log": logs.log([0.6], seed=999)}).verdict
-        == "inconclusive"
+        == "regressed"
     )
 
 

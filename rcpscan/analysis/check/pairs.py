@@ -1,57 +1,90 @@
-"""Which groups and runs of two sources are the same, and what changed about them."""
+"""Which baseline group each new group is held against: by what they are, however they are spelt."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
 
+from rcpscan.analysis.check.matches import measurements
+from rcpscan.analysis.check.provenance import differences_between
 from rcpscan.records.groups import Group
-from rcpscan.records.runs import Run
-from rcpscan.text import counted, listed, words
+from rcpscan.text import words
 
-
-class RunMatch(NamedTuple):
-    identical: int
-    bytes_only: int
-    remeasured: list[Run]
-    added: list[Run]
-    removed: int
-
-
-def _measurements(run: Run) -> Hashable:
-    return run.batch_size, run.seed, run.fingerprint, run.converged
+Finder = Callable[[list[Group], list[Group]], dict[str, Group]]
 
 
 def pair_groups(before: Sequence[Group], after: Sequence[Group]) -> dict[str, Group]:
-    """The baseline group of each new group that has one: by name, then by the runs that they share."""
+    """By the new group's id. The surest likeness comes first, and one baseline group may serve several."""
+    finders = (
+        _by(lambda group: group.id, _same_chip),
+        _by(_name, _same_chip),
+        _by_shared_runs,
+        _by(_system, _same_chip),
+        _by(lambda group: (_name(group), group.system.gpus), _are_loose),
+        _by(lambda group: (_name(group), tuple(group.setup.hyperparameters.items())), _are_loose),
+        _by(lambda group: _size(group) and (_size(group), group.setup.batch_size), _could_be_one),
+        _by(_size, _could_be_one),
+        _by(lambda group: group.setup.batch_size, _are_loose),
+    )
     pairs: dict[str, Group] = {}
-    for find in (_by(lambda group: group.id), _by(_name), _by_shared_runs, _by(_system)):
+    for find in finders:
         taken = {old.id for old in pairs.values()}
         pairs |= find(
             [old for old in before if old.id not in taken], [new for new in after if new.id not in pairs]
         )
-    return pairs
+    pairs = _by(lambda _: "the only one", lambda *_: True)(list(before), list(after)) | pairs
+    offshoots = {new.id: _parent(new, before) for new in after if new.id not in pairs}
+    return pairs | {name: old for name, old in offshoots.items() if old}
+
+
+def _plain(name: str | None) -> str:
+    return re.sub(r"[\W_]+", "", (name or "").casefold())
 
 
 def _name(group: Group) -> Hashable:
     if group.kind == "submission":
-        return f"{group.system.org}/{group.system.system}".casefold()
-    return group.setup.platform, group.setup.batch_size
+        return _plain(group.system.org), _plain(group.system.system)
+    return _plain(group.setup.platform), group.setup.batch_size
 
 
 def _system(group: Group) -> Hashable:
-    return str(group.system.org).casefold(), group.system.system_name or group.id, group.system.gpus
+    return _plain(group.system.org), group.system.system_name or group.id, group.system.gpus
 
 
-def _by(key: Callable[[Group], Hashable]) -> Callable[[list[Group], list[Group]], dict[str, Group]]:
+def _size(group: Group) -> Hashable:
+    return (group.chip, group.system.gpus) if group.chip and group.system.gpus else None
+
+
+def _same_chip(old: Group, new: Group) -> bool:
+    was, now = words(old.system.accelerator or ""), words(new.system.accelerator or "")
+    return old.kind != "submission" or old.chip == new.chip or was <= now or now <= was
+
+
+def _are_loose(old: Group, new: Group) -> bool:
+    return "submission" not in (old.kind, new.kind)
+
+
+def _could_be_one(old: Group, new: Group) -> bool:
+    """Among the many results of two rounds, another submitter's like system is no successor."""
+    is_entered = old.kind == new.kind == "submission"
+    return not is_entered or _plain(old.system.org) == _plain(new.system.org)
+
+
+def _by(key: Callable[[Group], Hashable], fit: Callable[[Group, Group], bool]) -> Finder:
+    """Pairs the groups of one benchmark and key, where neither has another candidate."""
+
     def find(before: list[Group], after: list[Group]) -> dict[str, Group]:
-        pairs, waiting = {}, defaultdict(list)
-        for group in before:
-            waiting[group.rules.model, key(group)].append(group)
-        for group in after:
-            alike = waiting[group.rules.model, key(group)]
-            if len(fitting := [index for index, old in enumerate(alike) if _same_chip(old, group)]) == 1:
-                pairs[group.id] = alike.pop(fitting[0])
-        return pairs
+        alike = defaultdict(list)
+        for old in before:
+            alike[old.rules.model, key(old)].append(old)
+        fitting = [
+            (old, new)
+            for new in after
+            if key(new)
+            for old in alike[new.rules.model, key(new)]
+            if fit(old, new)
+        ]
+        olds, news = Counter(old.id for old, _ in fitting), Counter(new.id for _, new in fitting)
+        return {new.id: old for old, new in fitting if olds[old.id] == news[new.id] == 1}
 
     return find
 
@@ -61,88 +94,32 @@ def _by_shared_runs(before: list[Group], after: list[Group]) -> dict[str, Group]
     owners: dict[Hashable, list[str]] = defaultdict(list)
     for old in before:
         for run in old.runs:
-            owners[old.rules.model, _measurements(run)] += [old.id] if run.evaluations else []
+            owners[old.rules.model, measurements(run)] += [old.id] if run.evaluations else []
     for group in after:
-        found = (owner for run in group.runs for owner in owners[group.rules.model, _measurements(run)])
+        found = (owner for run in group.runs for owner in owners[group.rules.model, measurements(run)])
         if shared := Counter(owner for owner in found if owner in free):
             pairs[group.id] = free.pop(shared.most_common(1)[0][0])
     return pairs
 
 
-def _same_chip(old: Group, new: Group) -> bool:
-    was, now = words(old.system.accelerator or ""), words(new.system.accelerator or "")
-    return old.kind != "submission" or was <= now or now <= was
-
-
-def match_runs(before: Sequence[Run], after: Sequence[Run]) -> RunMatch:
-    old, new = list(before), list(after)
-
-    def take(key: Callable[[Run], Hashable]) -> list[Run]:
-        """Remove the runs that have an equal on the other side, and return the new side's."""
-        nonlocal old, new
-        common = Counter(map(key, old)) & Counter(map(key, new))
-        common.pop(None, None)
-        taken, new = _split(new, key, common.copy())
-        old = _split(old, key, common)[1]
-        return taken
-
-    identical = take(lambda run: (run.sha256, run.attempt))
-    bytes_only = take(_measurements)
-    remeasured = take(lambda run: None if run.seed is None else (run.batch_size, run.seed))
-    return RunMatch(len(identical), len(bytes_only), remeasured, new, len(old))
-
-
-def _split(
-    runs: list[Run], key: Callable[[Run], Hashable], quota: Counter[Hashable]
-) -> tuple[list[Run], list[Run]]:
-    taken: list[Run] = []
-    left: list[Run] = []
-    for run in runs:
-        (taken if quota[key(run)] > 0 else left).append(run)
-        quota[key(run)] -= 1
-    return taken, left
-
-
-def _described(group: Group) -> dict[str, object]:
-    system, statistics = group.system, group.statistics
-    return {
-        "Platform": group.setup.platform,
-        "Submitter": system.org,
-        "System folder": system.system,
-        "Global batch size": group.setup.batch_size,
-        "GPU count": system.gpus,
-        "Accelerator": system.accelerator,
-        "Division": group.setup.division,
-        "Availability": system.availability,
-        "Framework": system.framework,
-        "Evaluation schedule: first evaluation": statistics.first_evaluation,
-        "Evaluation schedule: interval": statistics.evaluation_interval,
-        "The scaling factor": group.score.scaling_factor and f"{group.score.scaling_factor:.6g}",
-    }
-
-
-def provenance_changes(old: Group, new: Group, match: RunMatch) -> list[str]:
-    # A fact that one side does not know has not changed.
-    changes = [
-        f"{title} changed from {was} to {now}."
-        for (title, was), now in zip(_described(old).items(), _described(new).values(), strict=True)
-        if was != now and None not in (was, now)
+def _parent(new: Group, before: Sequence[Group]) -> Group | None:
+    """Runs that got slower or changed a setting are read as a group apart, and must still be judged."""
+    kin = [
+        old
+        for old in before
+        if _are_loose(old, new)
+        and (old.rules.model, old.setup.batch_size) == (new.rules.model, new.setup.batch_size)
+        and _is_same_machine(old, new)
     ]
-    if old.system.system_fingerprint and new.system.system_fingerprint not in (
-        None,
-        old.system.system_fingerprint,
-    ):
-        changes.append("The system description changed.")
-    was, now = old.setup.hyperparameters, new.setup.hyperparameters
-    if names := sorted(name for name in was.keys() | now.keys() if was.get(name) != now.get(name)):
-        shown = (f"{name} {was.get(name, 'not logged')} to {now.get(name, 'not logged')}" for name in names)
-        changes.append(f"Hyperparameters changed: {listed(shown, 5)}.")
-    if match.bytes_only:
-        changes.append(
-            f"{counted(match.bytes_only, 'log')} changed in bytes only, with the same measurements."
-        )
-    if match.remeasured:
-        changes.append(f"{counted(len(match.remeasured), 'run')} kept the seed but changed the measurements.")
-    if match.removed:
-        changes.append(f"{counted(match.removed, 'run')} of the baseline went missing.")
-    return changes
+
+    def distance(old: Group) -> tuple[int, float]:
+        return len(differences_between(old, new)), -max(run.started_ms or 0 for run in old.runs)
+
+    return min(kin, key=distance, default=None)
+
+
+def _is_same_machine(old: Group, new: Group) -> bool:
+    if len({old.system.gpus, new.system.gpus} - {None}) > 1 or len({old.chip, new.chip} - {None}) > 1:
+        return False
+    names = {_plain(old.setup.platform), _plain(new.setup.platform)} - {""}
+    return len(names) < 2 or bool(old.chip and new.chip)

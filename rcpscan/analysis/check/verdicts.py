@@ -1,15 +1,19 @@
 """A regression check of one source's results against another's."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from rcpscan.analysis.check.pairs import match_runs, pair_groups, provenance_changes
-from rcpscan.analysis.check.regression import compare_metrics, judge_runs, values_of
+from rcpscan.analysis.check.failures import unread_logs
+from rcpscan.analysis.check.groups import check_added, check_gone, check_pair
+from rcpscan.analysis.check.matches import match_runs
+from rcpscan.analysis.check.metrics import FEWEST_RUNS
+from rcpscan.analysis.check.nights import History, history_of
+from rcpscan.analysis.check.pairs import pair_groups
 from rcpscan.errors import InputError
 from rcpscan.records.base import Finding
 from rcpscan.records.checks import CheckResults, GroupCheck, Outcome, Tolerances
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
-from rcpscan.records.runs import Run
 from rcpscan.store.results import GENERATOR
 
 
@@ -17,28 +21,32 @@ def compare(baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[
     """`read` is what reading the new side found."""
     _require_same_targets(baseline, new)
     pairs = pair_groups(baseline.groups, new.groups)
-    rounds = _sole_round(baseline), _sole_round(new)
+    heirs = defaultdict(list)
     neighbours = {_slot(group): group for group in reversed(baseline.groups)}
-    checks = [
-        _compare_pair(pairs[group.id], group, tolerances)
-        if group.id in pairs
-        else _added(group, neighbours.get(_slot(group)), tolerances)
-        for group in sorted(
-            new.groups, key=lambda group: (group.rules.name, group.setup.batch_size or 0, group.id)
-        )
-    ]
-    paired = {old.id for old in pairs.values()}
-    # Each round has its own entrants, so between rounds a missing system is no regression.
-    across_rounds = None not in rounds and rounds[0] != rounds[1]
+    by_id = {}
+    for group in new.groups:
+        if group.id in pairs:
+            heirs[pairs[group.id].id].append(group)
+        else:
+            by_id[group.id] = check_added(group, neighbours.get(_slot(group)), tolerances)
+    for old in baseline.groups:
+        by_id |= dict(_checks_against(old, heirs[old.id], tolerances))
+    in_order = sorted(new.groups, key=lambda group: (group.rules.name, group.setup.batch_size or 0, group.id))
+    checks = [by_id[group.id] for group in in_order]
+    rounds = _sole_round(baseline), _sole_round(new)
+    is_tonight = sum(len(group.runs) for group in new.groups) < FEWEST_RUNS and not any(
+        check.identical or check.bytes_only for check in checks
+    )
     checks += [
-        _gone(group, across_rounds and group.kind == "submission")
-        for group in baseline.groups
-        if group.id not in paired
+        check_gone(old, _excuse(old, new, rounds, is_tonight=is_tonight))
+        for old in baseline.groups
+        if not heirs[old.id]
     ]
 
-    verdicts = {check.verdict for check in checks}
+    unread = unread_logs(baseline, new)
+    verdicts = {check.verdict for check in checks} - {None}
     verdict: Outcome = (
-        "regressed" if "regressed" in verdicts else "ok" if verdicts - {None} == {"ok"} else "inconclusive"
+        "regressed" if unread or "regressed" in verdicts else "ok" if verdicts == {"ok"} else "inconclusive"
     )
     findings = [
         Finding(code="provenance", message=change, group=f"{check.benchmark} {check.label}")
@@ -53,17 +61,56 @@ def compare(baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[
         new=new.sources[0].origin,
         rounds=rounds,
         tolerances=tolerances,
+        unread=unread,
         groups=checks,
         findings=findings + read,
     )
 
 
+def _checks_against(
+    old: Group, heirs: Sequence[Group], limits: Tolerances
+) -> Iterator[tuple[str, GroupCheck]]:
+    """The heirs of one group share one history, which goes with the one that ran last."""
+    if not heirs:
+        return
+    matches = [match_runs(old.runs, new.runs) for new in heirs]
+    lost = match_runs(old.runs, [run for new in heirs for run in new.runs]).removed
+    last = max(heirs, key=lambda new: max(run.started_ms or 0 for run in new.runs))
+    fresh = [run for match in matches for run in match.fresh]
+    # Another's runs of long ago are a yardstick, and no earlier nights.
+    known = old.runs if _is_own(old) else []
+    nothing = History([], [], [])
+    history = history_of(known, fresh, limits) if _is_own(last) else nothing
+    keeper = max(matches, key=lambda match: match.shares_runs)
+    for new, match in zip(heirs, matches, strict=True):
+        own = match._replace(removed=lost if match is keeper else [])
+        yield new.id, check_pair(old, new, own, history if new is last else nothing, limits)
+
+
+def _is_own(group: Group) -> bool:
+    return not group.published and group.kind != "reference"
+
+
+def _excuse(
+    gone: Group, new: Dataset, rounds: tuple[str | None, str | None], *, is_tonight: bool
+) -> str | None:
+    """Why the new side need not have this group."""
+    if gone.kind == "submission" and None not in rounds and rounds[0] != rounds[1]:
+        return "Not entered in the new round."
+    if is_tonight or (gone.kind == "submission" and all(group.kind != "submission" for group in new.groups)):
+        return "Not among the new runs."
+    return None
+
+
 def _require_same_targets(baseline: Dataset, new: Dataset) -> None:
-    targets = {group.rules.model: group.setup.target for group in baseline.groups}
+    """The official target may differ by round and batch size; one of the user's must be on both sides."""
+    olds = {group.rules.model: group for group in baseline.groups}
     for group in new.groups:
-        if (target := targets.get(group.rules.model, group.setup.target)) != group.setup.target:
+        old = olds.get(group.rules.model, group)
+        is_official = all(each.setup.target == each.rules.target_text for each in (old, group))
+        if old.setup.target != group.setup.target and not is_official:
             raise InputError(
-                f"The baseline judges {group.rules.name} at {target} and the new side at "
+                f"The baseline judges {group.rules.name} at {old.setup.target} and the new side at "
                 f"{group.setup.target}. Save both at one --target."
             )
 
@@ -78,67 +125,3 @@ def _slot(group: Group) -> tuple[object, ...]:
     if group.kind == "submission":
         return group.rules.model, group.system.org, group.system.system
     return group.rules.model, group.setup.batch_size
-
-
-def _check_of(group: Group, before: Sequence[Run], after: Sequence[Run], /, **fields: object) -> GroupCheck:
-    setup = group.setup
-    described = {
-        "benchmark": group.rules.name,
-        "label": f"{group.system.org} {group.system.system}"
-        if group.kind == "submission"
-        else f"{setup.platform or 'unnamed'}, batch {setup.batch_size or 'unknown'}",
-        "progress_unit": setup.progress_unit,
-        "minutes_before": values_of("time", before),
-        "minutes_after": values_of("time", after),
-        "samples_before": values_of("samples", before),
-        "samples_after": values_of("samples", after),
-    }
-    return GroupCheck.model_validate(described | fields)
-
-
-def _compare_pair(old: Group, new: Group, tolerances: Tolerances) -> GroupCheck:
-    match = match_runs(old.runs, new.runs)
-    fresh = match.remeasured + match.added
-    fields: dict[str, object] = {
-        "status": "unchanged",
-        "verdict": "ok",
-        "explanation": "No new measurements.",
-    }
-    if fresh:
-        judgement = judge_runs(old.runs, fresh, tolerances)._asdict()
-        fields = {"status": "compared", **judgement.pop("tests"), **judgement}
-    elif new.setup.target is None:
-        fields |= {"verdict": "inconclusive", "explanation": "The benchmark's target is unknown."}
-    counts = match._asdict() | {"remeasured": len(match.remeasured), "added": len(match.added)}
-    changes = provenance_changes(old, new, match)
-    return _check_of(new, old.runs, fresh, **fields, **counts, changes=changes, before=old.id, after=new.id)
-
-
-def _added(group: Group, beside: Group | None, tolerances: Tolerances) -> GroupCheck:
-    fields = {"status": "added", "after": group.id, "added": len(group.runs)}
-    if beside is None:
-        return _check_of(group, [], group.runs, **fields, explanation="A new group.")
-    return _check_of(
-        group,
-        beside.runs,
-        group.runs,
-        **fields,
-        **compare_metrics(beside.runs, group.runs, tolerances),
-        changes=[f"New hardware: {group.hardware}, where the baseline has {beside.hardware}."],
-        explanation=f"A group of its own, set beside {beside.hardware} without a verdict.",
-    )
-
-
-def _gone(group: Group, across_rounds: bool) -> GroupCheck:
-    explanation = "Not entered in the new round." if across_rounds else "The group has vanished."
-    verdict = None if across_rounds else "regressed"
-    return _check_of(
-        group,
-        [],
-        [],
-        status="gone",
-        before=group.id,
-        verdict=verdict,
-        removed=len(group.runs),
-        explanation=explanation,
-    )
