@@ -1,11 +1,11 @@
 """`check`: whether one source is worse than another."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from rcpscan.analysis.check.verdicts import compare
-from rcpscan.commands.load import Loaded, combined, load
+from rcpscan.commands.load import Loaded, load
 from rcpscan.errors import InputError
 from rcpscan.files import Named
 from rcpscan.logs.sources import read_source
@@ -14,7 +14,7 @@ from rcpscan.records.dataset import Dataset, Measurements
 from rcpscan.records.settings import Settings
 from rcpscan.reports.check import check_document
 from rcpscan.settings.options import parse_options
-from rcpscan.sources.layout import looks_like_log
+from rcpscan.sources.layout import looks_like_log, name_pattern
 from rcpscan.sources.resolver import Resolver
 from rcpscan.store.projection import findings_of, in_order
 
@@ -60,9 +60,35 @@ def _without_any_run(new: Named, asked: Settings, resolver: Resolver) -> Loaded 
     if not wrecks or any(each.runs for each in readings):
         return None
     findings = tuple(finding for each in wrecks for finding in each.findings)
-    part = Measurements(source.origin, tuple(each.record for each in wrecks), (), findings)
-    return Loaded(combined([part]), asked, list(source.inputs), [])
+    part = Measurements(
+        source.origin.but(id=source.origin.name), tuple(each.record for each in wrecks), (), findings
+    )
+    return Loaded(Dataset((part,)), asked, list(source.inputs), [])
 
 
 def compared(before: Dataset, after: Dataset, tolerances: Tolerances) -> CheckResults:
-    return compare(before, after, tolerances, in_order(findings_of(after)))
+    return compare(before, after, tolerances, in_order(findings_of(after)), _unread_logs(before, after))
+
+
+def _unread_logs(baseline: Dataset, new: Dataset) -> list[str]:
+    """Skipped files that end as the logs do, as a crash leaves them, unless the baseline had their like."""
+    if new.groups and all(group.published for group in new.groups):
+        return []
+    paths = [run.path for group in new.groups or baseline.groups for run in group.runs]
+    # A result folder keeps its notes and its checker's output as .txt too.
+    endings = {PurePosixPath(path).suffix for path in paths} - {".txt", ""}
+    usual = {name_pattern(path) for path in _skipped(baseline)}
+    return [
+        path
+        for path in _skipped(new)
+        if not new.groups or (PurePosixPath(path).suffix in endings and name_pattern(path) not in usual)
+    ]
+
+
+def _skipped(dataset: Dataset) -> list[str]:
+    findings = (finding for source in dataset.sources for finding in source.findings)
+    return [
+        each.path
+        for each in findings
+        if each.path and each.code in ("not-a-log", "not-a-file") and each.severity != "info"
+    ]

@@ -2,16 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from rcpscan.analysis.check.matches import RunMatch
-from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
-from rcpscan.sources.layout import name_pattern
 from rcpscan.text import listed
-
-_SKIPPED = ("not-a-log", "not-a-file")
 
 
 def failed_runs(before: Sequence[Run], new: Group, match: RunMatch) -> list[Run]:
@@ -51,23 +46,3 @@ def _what_happened(run: Run) -> str:
             "ended without a run_stop" if run.converged else "stopped short of the target, with no run_stop"
         )
     return "ended without success" if run.converged else "did not reach the target"
-
-
-def unread_logs(baseline: Dataset, new: Dataset) -> list[str]:
-    """Skipped files that end as the logs do, as a crash leaves them, unless the baseline had their like."""
-    if new.groups and all(group.published for group in new.groups):
-        return []
-    paths = [run.path for group in new.groups or baseline.groups for run in group.runs]
-    # A result folder keeps its notes and its checker's output as .txt too.
-    endings = {PurePosixPath(path).suffix for path in paths} - {".txt", ""}
-    usual = {name_pattern(path) for path in _skipped(baseline)}
-    return [
-        path
-        for path in _skipped(new)
-        if not new.groups or (PurePosixPath(path).suffix in endings and name_pattern(path) not in usual)
-    ]
-
-
-def _skipped(dataset: Dataset) -> list[str]:
-    findings = (finding for source in dataset.sources for finding in source.findings)
-    return [each.path for each in findings if each.path and each.code in _SKIPPED and each.severity != "info"]

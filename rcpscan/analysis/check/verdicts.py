@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rcpscan.analysis.check.failures import unread_logs
 from rcpscan.analysis.check.groups import check_added, check_gone, check_pair
 from rcpscan.analysis.check.matches import match_runs
 from rcpscan.analysis.check.metrics import FEWEST_RUNS
@@ -17,8 +16,10 @@ from rcpscan.records.groups import Group
 from rcpscan.store.results import GENERATOR
 
 
-def compare(baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[Finding]) -> CheckResults:
-    """`read` is what reading the new side found."""
+def compare(
+    baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[Finding], unread: list[str]
+) -> CheckResults:
+    """`read` is what reading the new side found, and `unread` its logs that hold no run."""
     _require_same_targets(baseline, new)
     pairs = pair_groups(baseline.groups, new.groups)
     heirs = defaultdict(list)
@@ -43,7 +44,6 @@ def compare(baseline: Dataset, new: Dataset, tolerances: Tolerances, read: list[
         if not heirs[old.id]
     ]
 
-    unread = unread_logs(baseline, new)
     verdicts = {check.verdict for check in checks} - {None}
     verdict: Outcome = (
         "regressed" if unread or "regressed" in verdicts else "ok" if verdicts == {"ok"} else "inconclusive"

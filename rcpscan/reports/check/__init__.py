@@ -165,7 +165,7 @@ def _footnotes(check: CheckResults, *, brief: bool) -> list[str]:
     rounds = listed(f"v{name}" for name in dict.fromkeys(check.rounds) if name)
     rules = [rules_for(group.benchmark) for group in check.groups]
     across = ""
-    if check.rounds[0] != check.rounds[1]:
+    if check.rounds[0] != check.rounds[1] and any(group.after for group in check.groups):
         newest = max(name or "" for name in check.rounds)
         across = "Two versions are compared only where MLCommons' compatibility table allows it."
         if None in check.rounds:

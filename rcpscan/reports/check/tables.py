@@ -80,6 +80,8 @@ def _facts(side: Side) -> dict[str, str]:
     return {
         "Group": side.label,
         "Round": f"v{side.round}" if side.round else "",
+        "Chip": side.chip or "",
+        "GPU count": n.fixed(side.gpus).text,
         "Runs": f"{side.runs:,}",
         "Score, minutes": n.minutes(side.score_minutes).text,
         "Mean minutes to target": n.minutes(side.minutes).text,
@@ -103,10 +105,13 @@ def side_by_side(group: GroupCheck, old: Side, new: Side, most: int | None) -> T
         for title in was
         if was[title] != now[title] or (was[title] and title not in ("Group", "Round"))
     ]
-    named = ("Platform", "Submitter", "System folder") if most and old.label != new.label else ()
+    named: tuple[str, ...] = (
+        ("Platform", "Submitter", "System folder") if most and old.label != new.label else ()
+    )
+    named += ("GPU count", *(["Accelerator"] if most and old.chip != new.chip else []))
     differences = [each for each in group.differences if each.name not in named]
     lines += [(each.name, each.before, each.after) for each in differences[:most]]
-    rest = f" --all has {len(differences) - most:,} more differences." if most and differences[most:] else ""
+    rest = f" --all has {len(differences) - most:,} more." if most and differences[most:] else ""
     rows: list[Row] = [
         {"What": title, "Baseline": _cut(before, most) or "unknown", "New": _cut(after, most) or "unknown"}
         for title, before, after in lines
