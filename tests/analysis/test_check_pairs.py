@@ -89,3 +89,8 @@ def test_rounds_that_the_table_keeps_apart_get_no_ratio():
     assert "incomparable" in {group.status for group in results.groups}
     assert results.verdict == "inconclusive"
     assert not any(group.time for group in results.groups)
+
+
+def test_an_open_result_does_not_succeed_a_closed_one_of_its_name():
+    groups = rcpscan.check("v1.0", "v1.1", benchmark="bert", submitter="Google").results.groups
+    assert {group.status for group in groups if "tpu-v4-4096-TF" in group.label} == {"added", "gone"}

@@ -15,10 +15,10 @@ Finder = Callable[[list[Group], list[Group]], dict[str, Group]]
 def pair_groups(before: Sequence[Group], after: Sequence[Group]) -> dict[str, Group]:
     """By the new group's id. The surest likeness comes first, and one baseline group may serve several."""
     finders = (
-        _by(lambda group: group.id, _same_chip),
-        _by(_name, _same_chip),
+        _by(lambda group: group.id, _same_entry),
+        _by(_name, _same_entry),
         _by_shared_runs,
-        _by(_system, _same_chip),
+        _by(_system, _same_entry),
         _by(lambda group: (_name(group), group.system.gpus), _are_loose),
         _by(lambda group: (_name(group), tuple(group.setup.hyperparameters.items())), _are_loose),
         _by(lambda group: _size(group) and (_size(group), group.setup.batch_size), _could_be_one),
@@ -54,9 +54,12 @@ def _size(group: Group) -> Hashable:
     return (group.chip, group.system.gpus) if group.chip and group.system.gpus else None
 
 
-def _same_chip(old: Group, new: Group) -> bool:
+def _same_entry(old: Group, new: Group) -> bool:
+    """A submitter may use a name again for another chip, or for an open result with another model."""
+    if old.kind != "submission":
+        return True
     was, now = words(old.system.accelerator or ""), words(new.system.accelerator or "")
-    return old.kind != "submission" or old.chip == new.chip or was <= now or now <= was
+    return old.setup.division == new.setup.division and (old.chip == new.chip or was <= now or now <= was)
 
 
 def _are_loose(old: Group, new: Group) -> bool:
@@ -66,7 +69,7 @@ def _are_loose(old: Group, new: Group) -> bool:
 def _could_be_one(old: Group, new: Group) -> bool:
     """Among the many results of two rounds, another submitter's like system is no successor."""
     is_entered = old.kind == new.kind == "submission"
-    return not is_entered or _plain(old.system.org) == _plain(new.system.org)
+    return not is_entered or (_plain(old.system.org) == _plain(new.system.org) and _same_entry(old, new))
 
 
 def _by(key: Callable[[Group], Hashable], fit: Callable[[Group, Group], bool]) -> Finder:

@@ -60,7 +60,10 @@ def judge_runs(
     worse = [metric for metric in deciding if tests[metric].verdict == "regressed"]
     undecided = [metric for metric in deciding if tests[metric].verdict == "inconclusive"]
     if _is_faster(tests.get("time"), limits):
-        undecided = []
+        # Speed that was bought with many more GPUs is still an open question.
+        undecided = [
+            each for each in undecided if each == "gpu_minutes" and tests[each].ratio > 1 + limits.ok_under
+        ]
     better = [metric for metric in tests if tests[metric].improved]
     rising = [metric for metric in worse or undecided if tests[metric].ratio > 1]
     causes = _causes(gap, rising, terms) if rising or "time" in better else []

@@ -123,5 +123,5 @@ def _sole_round(dataset: Dataset) -> str | None:
 def _slot(group: Group) -> tuple[object, ...]:
     """Groups in one slot differ in their hardware alone."""
     if group.kind == "submission":
-        return group.rules.model, group.system.org, group.system.system
+        return group.rules.model, group.system.org, group.system.system, group.setup.division
     return group.rules.model, group.setup.batch_size
