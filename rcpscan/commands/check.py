@@ -16,6 +16,7 @@ from rcpscan.reports.check import check_document
 from rcpscan.settings.options import parse_options
 from rcpscan.sources.layout import looks_like_log, name_pattern
 from rcpscan.sources.resolver import Resolver
+from rcpscan.store.notices import notices_of
 from rcpscan.store.projection import findings_of, in_order
 
 if TYPE_CHECKING:
@@ -67,7 +68,8 @@ def _without_any_run(new: Named, asked: Settings, resolver: Resolver) -> Loaded 
 
 
 def compared(before: Dataset, after: Dataset, tolerances: Tolerances) -> CheckResults:
-    return compare(before, after, tolerances, in_order(findings_of(after)), _unread_logs(before, after))
+    results = compare(before, after, tolerances, in_order(findings_of(after)), _unread_logs(before, after))
+    return results.but(notices=notices_of(before, after))
 
 
 def _unread_logs(baseline: Dataset, new: Dataset) -> list[str]:

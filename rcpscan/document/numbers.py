@@ -22,7 +22,7 @@ def _digits(value: float | None, significant: int, least: int) -> int:
 
 
 def minutes(value: float | None) -> Cell:
-    return fixed(value, _digits(value, 3, 1))
+    return fixed(value, min(_digits(value, 3, 1), 3))
 
 
 def amount(value: float | None) -> Cell:

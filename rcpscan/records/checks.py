@@ -145,6 +145,7 @@ class CheckResults(Record):
     new: Origin
     rounds: tuple[str | None, str | None]
     tolerances: Tolerances
+    notices: list[str] = []
     unread: list[str] = []
     """New files that look like logs and hold no run."""
     groups: list[GroupCheck]

@@ -128,7 +128,7 @@ def test_the_shift_is_in_every_output_and_the_report_verifies(cli, folder, tmp_p
     sides = folder(BASE, "old"), folder(nights(range(12)) | nights(range(12, 16), 1.3) | {"x.log": ""}, "new")
     shown = cli("check", *sides, "--out", "out", status=1).stdout
     assert "shifted on 2023-11-26" in shown
-    assert len(shown.splitlines()) <= 40
+    assert len(shown.splitlines()) <= 45
     saved = json.loads((tmp_path / "out" / "check.json").read_text())
     assert saved["groups"][0]["shifts"][0]["date"] == "2023-11-26"
     assert (tmp_path / "out" / "figures" / "nights.png").exists()

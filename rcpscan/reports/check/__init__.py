@@ -10,7 +10,7 @@ from rcpscan.reports.check import tables
 from rcpscan.reports.check.charts import charts
 from rcpscan.reports.findings import findings_blocks
 from rcpscan.rules.benchmarks import UNCONFIRMED, rules_for
-from rcpscan.store.notices import FOOTER, NOT_REVIEWED, NOT_VERIFIED, TRADEMARK, source_of
+from rcpscan.store.notices import FOOTER, source_of
 from rcpscan.text import counted, listed
 
 _MOST_LISTED = 40
@@ -27,7 +27,11 @@ def check_document(check: CheckResults, *, detailed: bool, brief: bool = False) 
     shown = _shown(check.groups, brief=brief)
     blocks: list[Block] = [Paragraph(verdict_sentence(check), "lead")]
     if shown:
-        blocks += [tables.verdicts(shown, named, brief=brief), *bullets(*_explanations(shown, named, brief))]
+        explained = _explanations([] if _is_one_pair(check) else shown, named, brief)
+        blocks += [
+            tables.verdicts(shown, named, brief=brief),
+            *bullets(*explained, *_shifts(shown, named, brief)),
+        ]
     if len(shown) < len(check.groups):
         where = "--all has every pair, and the JSON every group" if brief else "the JSON has them"
         blocks += notes(f"{counted(len(check.groups) - len(shown), 'more group')}: {where}.")
@@ -41,14 +45,14 @@ def check_document(check: CheckResults, *, detailed: bool, brief: bool = False) 
             blocks.append(
                 tables.side_by_side(group, group.baseline, group.new, _BRIEF_DIFFERENCES if brief else None)
             )
-    if changes := _changes(check, named, beside if brief else [], _BRIEF_LINES if brief else _MOST_LISTED):
+    if changes := _changes(check, named, beside, _BRIEF_LINES if brief else _MOST_LISTED):
         blocks += [Heading("Warning: the provenance changed"), *bullets(*changes)]
     if shown and not brief:
         blocks += [Heading("Which runs changed?"), tables.runs(shown, named)]
     if detailed:
         blocks += charts(check, named)
         blocks += findings_blocks([finding for finding in check.findings if finding.code != "provenance"])
-    blocks += notes(None if brief else _rule(check), *_footnotes(check, brief=brief))
+    blocks += notes(None if brief else _rule(check), *_footnotes(check))
     return Document(
         f"Regression check: {check.verdict}",
         f"Unverified. Baseline: {source_of(check.baseline)}. New: {source_of(check.new)}.",
@@ -56,6 +60,7 @@ def check_document(check: CheckResults, *, detailed: bool, brief: bool = False) 
         blocks,
         check.baseline.synthetic or check.new.synthetic,
         {"groups": check.groups, "findings": check.findings},
+        notices=check.notices,
     )
 
 
@@ -65,6 +70,10 @@ def _shown(groups: list[GroupCheck], *, brief: bool) -> list[GroupCheck]:
     paired = [group for group in groups if group.verdict or group.changes or group.status == "incomparable"]
     paired.sort(key=lambda group: (_URGENCY.get(group.verdict or "", 3), group.status == "unchanged"))
     return paired[: _BRIEF_GROUPS if brief else None]
+
+
+def _is_one_pair(check: CheckResults) -> bool:
+    return not check.unread and [group.status for group in check.groups] == ["compared"]
 
 
 def verdict_sentence(check: CheckResults) -> str:
@@ -79,6 +88,8 @@ def verdict_sentence(check: CheckResults) -> str:
             f"{text.capitalize()}"
         )
     text = f"{check.verdict.capitalize()}: {text}"
+    if _is_one_pair(check):
+        text = f"{check.verdict.capitalize()}. {check.groups[0].explanation}"
     shared = sum(group.status in ("compared", "unchanged") for group in check.groups)
     if not shared and counts["added"] and counts["gone"]:
         text += (
@@ -121,6 +132,9 @@ def _explanations(groups: list[GroupCheck], named: dict[int, str], brief: bool) 
     ]
     for group in telling[: _BRIEF_LINES if brief else None]:
         yield f"{named[id(group)]}: {group.explanation}" if len(groups) > 1 else group.explanation
+
+
+def _shifts(groups: list[GroupCheck], named: dict[int, str], brief: bool) -> Iterator[str]:
     for group in groups:
         for shift in group.shifts[-2 if brief else 0 :]:
             yield f"{named[id(group)]}: {_shift(shift)}" if len(groups) > 1 else _shift(shift)
@@ -161,8 +175,7 @@ def _rule(check: CheckResults) -> str:
     )
 
 
-def _footnotes(check: CheckResults, *, brief: bool) -> list[str]:
-    rounds = listed(f"v{name}" for name in dict.fromkeys(check.rounds) if name)
+def _footnotes(check: CheckResults) -> list[str]:
     rules = [rules_for(group.benchmark) for group in check.groups]
     across = ""
     if check.rounds[0] != check.rounds[1] and any(group.after for group in check.groups):
@@ -174,11 +187,4 @@ def _footnotes(check: CheckResults, *, brief: bool) -> list[str]:
             )
         elif any(newest >= UNCONFIRMED[each.suite] for each in rules):
             across = f"MLCommons' compatibility table has not confirmed v{newest} as comparable."
-    if brief:
-        return [f"{across} {NOT_VERIFIED} {TRADEMARK}".strip()]
-    titles = listed(dict.fromkeys(each.title for each in rules), 20)
-    return [
-        across and f"{across} {NOT_REVIEWED}",
-        f"Unverified MLPerf® Training {rounds or '(version not stated)'} {titles}. Ratios are derived from "
-        f"the logged times, and are not official metrics. {NOT_VERIFIED} {TRADEMARK}",
-    ]
+    return [across, *check.notices]

@@ -56,7 +56,9 @@ def charts(check: CheckResults, named: dict[int, str]) -> Iterator[Block]:
             Axis(""),
             traces,
             rows=[
-                f"{'Baseline' if side == 'before' else 'New'}: {named[id(group)]}" for group, side, _ in sides
+                ("Baseline" if side == "before" else "New")
+                + (f" of {named[id(group)]}" if groups[1:] else "")
+                for group, side, _ in sides
             ],
         )
     if timed := [(group, group.time) for group in groups if group.time]:
