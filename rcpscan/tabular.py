@@ -1,16 +1,20 @@
 """Tables as people and spreadsheets save them: finding the header, and reading a small one as text."""
 
 import csv
+import html
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.files import read_bytes, read_text
+from rcpscan.limits import SETTINGS_FILE_BYTES
 from rcpscan.text import listed
 
 TITLE_LINES = 30
@@ -124,7 +128,25 @@ def _workbook_table(path: Path, is_header: IsHeader) -> SmallTable | None:
             tables[name] = SmallTable(Header(above, cells[above], None), cells)
     if len(tables) > 1:
         raise InputError(f"{path}: the sheets {listed(tables)} each hold such a table. Keep one.")
+    if tables and len(signs := _currencies_in_formats(path)) > 1:
+        raise InputError(
+            f"{path}: its cells are formatted in {listed(signs)}, and nothing is converted. Use one currency."
+        )
     return next(iter(tables.values()), None)
+
+
+def _currencies_in_formats(path: Path) -> list[str]:
+    """A spreadsheet keeps the sign of an amount in the cell's format, apart from its value."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm"):
+        return []
+    with suppress(KeyError, BadZipFile), ZipFile(path) as book, book.open("xl/styles.xml") as stream:
+        styles = stream.read(SETTINGS_FILE_BYTES).decode(errors="replace")
+        used = set(re.findall(r'<xf [^>]*numFmtId="(\d+)"', styles.partition("<cellXfs")[2]))
+        formats = re.findall(r'<numFmt numFmtId="(\d+)" formatCode="([^"]*)"', styles)
+        codes = html.unescape(" ".join(code for key, code in formats if key in used))
+        # In `[$€-407]` the dollar sign only opens the bracket.
+        return sorted(set(re.findall(r"(?<!\[)[$€£¥₹]", codes)))
+    return []
 
 
 def _sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:

@@ -32,7 +32,7 @@ def command(
       rcpscan plan --benchmark llama2_70b_lora --accelerator B200 --price 5.50 --deadline 5m
     """
     from rcpscan.commands.plan import plan
-    from rcpscan.reports.plan.sections import plan_document, plan_summary
+    from rcpscan.reports.plan.sections import plan_summary, whole_plan
 
     with console.resolver(offline) as resolver:
         results, written = plan(sources or "published", settings, resolver, console.destination(out, paper))
@@ -40,7 +40,7 @@ def command(
     console.show(
         output,
         results,
-        results.options,
-        lambda: plan_document(results) if everything else plan_summary(results),
+        results.years or results.options,
+        lambda: whole_plan(results) if everything else plan_summary(results),
     )
     console.show_findings(results.findings, everything=everything)

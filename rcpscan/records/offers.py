@@ -55,8 +55,16 @@ class Offer(Record):
 
     @property
     def key(self) -> str:
-        how = f"bought for {self.price:.10g}" if self.purchase else "bid" if self.is_bid else None
-        return " ".join(filter(None, [self.vendor, how, self.logs]))
+        how = (
+            f"bought for {self._terms}" if self.purchase else f"bid at {self._terms}" if self.is_bid else None
+        )
+        monthly = "by the month" if self.period == "month" else None
+        return " ".join(filter(None, [self.vendor, how, monthly, self.logs]))
+
+    @property
+    def _terms(self) -> str:
+        figures = (self.price, self.support, self.years, self.kw)
+        return ", ".join(f"{figure:.10g}" for figure in figures if figure is not None)
 
     @property
     def gpu_price(self) -> float:
@@ -88,6 +96,12 @@ class Offer(Record):
         if self.purchase:
             return self._standing / running.utilisation + self._energy(running)
         return self.gpu_price / (HOURS_A_MONTH * running.utilisation)
+
+    def outlay(self, gpus: int, gpu_hours: float, running: Running) -> float:
+        """What a year costs in which `gpus` are held, and work `gpu_hours` between them."""
+        if self.purchase:
+            return self._standing * HOURS_A_YEAR * gpus + self._energy(running) * gpu_hours
+        return self.gpu_price * (12 * gpus if self.period == "month" else gpu_hours)
 
     def break_even(self, rent: float, running: Running) -> float | None:
         """The utilisation at which a purchase costs that rent; None if its electricity alone costs more."""

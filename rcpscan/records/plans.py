@@ -40,6 +40,8 @@ class PlanOption(Typical):
     cost: Figure | None = None
     fits_deadline: bool | None = None
     barred_because: str | None = None
+    passed_over_because: str | None = None
+    """Why it cannot be chosen: it is barred, too slow, or a prediction without a deadline."""
     recommended: bool = False
     equal_to: str | None = None
     """The choice or, without prices, the fastest at its count, where the data cannot tell the two apart."""
@@ -89,10 +91,15 @@ class Year(Record):
     chip: str
     options: list[str]
     gpu_hours: Figure | None = None
+    held_gpus: Count | None = None
+    """Of a purchase or a monthly rent, which are paid for all year."""
     cost: Figure | None = None
+    """What is paid in a year, if the workload is all the work there is."""
+    shared_cost: Figure | None = None
+    """The workload's part, if other work brings the held GPUs up to the stated utilisation."""
     measured: bool = True
     share_of_year: Figure | None = None
-    """Of a bid's system."""
+    """For which the held GPUs, or those of a bid, work."""
     unranked_because: str | None = None
 
 

@@ -23,7 +23,8 @@ def parse_number(text: str, *, point_may_group: bool = False) -> float:
     if re.fullmatch(rf"[1-9]\d{{0,2}}{'[.,]' if point_may_group else ','}\d{{3}}", number):
         whole, part = re.split("[.,]", number)
         raise ValueError(
-            f"{text!r} could be {whole}{part} or {whole}.{part}; write {whole}{part} or {number}0"
+            f"{text!r} could be {whole}{part} or {whole}.{part}; write {whole}{part}, or for a decimal "
+            f"{whole}.{part}0"
         )
     if grouped := re.fullmatch(r"[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?", number):
         is_plain_decimal = grouped[1] == "." and number.count(".") == 1 and not grouped[2]

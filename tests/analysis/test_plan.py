@@ -1,5 +1,4 @@
 import json
-import re
 
 import openpyxl
 import pytest
@@ -156,7 +155,7 @@ def test_a_workload_ranks_offers_by_the_year(offers, tmp_path):
     assert years["A"].cost == pytest.approx(40000 * costs[LORA] + 2 * costs["flux1"])
     assert plan.years[0].vendor == "A"
     assert years["B"].unranked_because == "flux1: no result on this chip"
-    assert re.search("capacity|flux1", years["C"].unranked_because)
+    assert years["C"].unranked_because.startswith("flux1")
 
 
 def test_a_report_marks_predictions_is_live_and_verifies(offers, tmp_path, cli):
@@ -173,3 +172,58 @@ def test_a_report_marks_predictions_is_live_and_verifies(offers, tmp_path, cli):
     stored["options"][0]["minutes"] *= 0.9
     (out / "plan.json").write_text(json.dumps(stored))
     assert "minutes" in cli("verify", out, status=1).stdout
+
+
+def test_idle_time_is_paid_for_in_a_year(offers, tmp_path):
+    prices = offers("Cloud,B200,1,5.50,,,,,", "Reseller,B200,8,,400000,10000,4,14,")
+
+    def years(runs):
+        return rcpscan.plan(prices=prices, workload={LORA: runs}, **OWNERSHIP).results.years
+
+    rented, bought = years(100)
+    hours = 100 * 9.805 / 60
+    assert (rented.vendor, rented.cost) == ("Cloud", pytest.approx(5.5 * 8 * hours, rel=1e-3))
+    assert bought.cost == pytest.approx(110_000 + 14 * 1.3 * 0.2 * hours, abs=1)
+    assert bought.shared_cost == pytest.approx(2.6973 * 8 * hours, rel=1e-3)
+    assert years(45_000)[0].vendor == "Reseller"
+    assert "capacity" in years(60_000)[-1].unranked_because
+
+
+def test_a_size_that_a_bid_names_can_be_rented_too(offers):
+    prices = offers("Cloud,B200,1,1,,,,,", "Reseller,B200,24,,1200000,30000,4,42,")
+    (choice,) = chosen(rcpscan.plan(benchmark=LORA, prices=prices, deadline="6m", **OWNERSHIP))
+    assert (choice.vendor, choice.gpus, choice.measured) == ("Cloud", 24, False)
+
+
+@pytest.mark.parametrize(
+    ("platform", "reason"), [("1xMI355X", "of MI355X"), ("2xXE9680Lx8B200-SXM-180GB", "16 GPUs")]
+)
+def test_a_bid_with_another_systems_logs_has_no_figure(offers, folder, platform, reason):
+    folder({name: text.replace('"synthetic"', f'"{platform}"') for name, text in loose(9).items()}, "theirs")
+    plan = rcpscan.plan(benchmark=LORA, prices=offers("V,B200,8,40,,,,,theirs")).results
+    assert reason in plan.unanswered[0].reason
+    assert not any(option.recommended for option in plan.options)
+
+
+@pytest.mark.parametrize(
+    ("row", "named"),
+    [("400000,0,48,14", "months"), ("400000,0,4,14000", "watts"), ("300k,0,4,14", "in full")],
+)
+def test_a_slip_in_a_purchase_is_refused(offers, row, named):
+    with pytest.raises(rcpscan.InputError, match=named):
+        rcpscan.plan(benchmark=LORA, prices=offers(f"R,B200,8,,{row},"), **OWNERSHIP)
+
+
+def test_a_workbook_in_two_currencies_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (("accelerator", "price"), ("B200", 5), ("H200", 3)):
+        book.active.append(row)
+
+    def plan(*formats):
+        book.active["B2"].number_format, book.active["B3"].number_format = formats
+        book.save(tmp_path / "prices.xlsx")
+        return rcpscan.plan(benchmark=LORA, prices=tmp_path / "prices.xlsx")
+
+    assert chosen(plan("0.00 [$€-407]", '"€"0.00'))
+    with pytest.raises(rcpscan.InputError, match="formatted in"):
+        plan("0.00 [$€-407]", '"$"0.00')

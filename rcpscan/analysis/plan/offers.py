@@ -42,7 +42,7 @@ def _candidate(estimate: Estimate, offer: Offer | None, settings: Settings) -> C
 
 
 def rented(estimate: Estimate, settings: Settings) -> list[Candidate]:
-    """Each vendor's cheapest way to rent that many, or the timing alone where nobody offers the chip."""
+    """Each vendor's cheapest hourly and monthly rent, or the timing alone where nobody offers the chip."""
     rows = offers_fitting(estimate.typical.chip, (offer for offer in settings.all_offers if not offer.is_bid))
     rows = rows or [
         offer
@@ -55,7 +55,7 @@ def rented(estimate: Estimate, settings: Settings) -> list[Candidate]:
     candidates = sorted(
         (_candidate(estimate, offer, settings) for offer in rows), key=lambda each: -(each.option.cost or 0)
     )
-    cheapest = {vendor_key(each.offer.vendor if each.offer else None): each for each in candidates}
+    cheapest = {(vendor_key(each.offer.vendor), each.offer.period): each for each in candidates if each.offer}
     return [cheapest[key] for key in sorted(cheapest)] or [_candidate(estimate, None, settings)]
 
 
@@ -107,8 +107,8 @@ def _by_its_logs(groups: list[Group], bid: Offer, chip: str, benchmark: Benchmar
             "hand in one"
         )
     group = fitting[0]
-    if group.system.accelerator and not fits(bid.accelerator, group.system.accelerator):
-        return f"its logs are of {group.hardware}"
+    if other := _of_another_system(group, bid, benchmark):
+        return f"its logs are of {other}"
     if group.setup.division == "open":
         return "its logs are of the open division, which may change the model"
     system = group.system.but(accelerator=chip, gpus=bid.gpus, gpus_origin=BY_AUTHOR)
@@ -119,3 +119,15 @@ def _by_its_logs(groups: list[Group], bid: Offer, chip: str, benchmark: Benchmar
     if group.convergence.rcp_verdict in ("fail", "missing"):
         return estimate._replace(barred_because="its runs do not pass the convergence (RCP) test")
     return estimate
+
+
+def _of_another_system(group: Group, bid: Offer, benchmark: Benchmark) -> str | None:
+    """A platform's name tells its chip and, where published results carry the same name, its count."""
+    platform = group.setup.platform or ""
+    logged = group.system.accelerator or chip_of(platform)
+    if logged and not fits(bid.accelerator, logged):
+        return chip_of(logged) or logged
+    counts = {each.system.gpus for each in benchmark.usable if each.setup.platform == platform}
+    if chip_of(platform) and len(counts) == 1 and bid.gpus not in counts:
+        return f"{platform}, which has {counts.pop()} GPUs"
+    return None

@@ -30,13 +30,24 @@ def options_and_pick(
     candidates, unanswered = (
         _at_sizes(benchmark, measured, sizes, settings) if sizes else ([*at_any_size], [])
     )
-    for bid in (offer for offer in settings.offers if offer.is_bid):
-        for answer in bid_on(benchmark, bid, logs, settings):
-            if isinstance(answer, Unanswered):
-                unanswered.append(answer)
-            elif is_wanted(answer.option.hardware, benchmark, settings):
-                candidates += [answer] if not sizes or bid.gpus in sizes else []
-                at_any_size += [answer] if answer.estimate.evidence != "predicted" else []
+    bids, lacking = _bids(benchmark, logs, settings)
+    unanswered += lacking
+    at_any_size += [each for each in bids if each.estimate.evidence != "predicted"]
+    for each in bids:
+        if not sizes or each.option.gpus in sizes:
+            candidates += [each, *_rented_alike(each, benchmark, settings)]
+        else:
+            typical, vendor = each.estimate.typical, each.offer.vendor if each.offer else None
+            unanswered.append(
+                Unanswered(
+                    benchmark=benchmark.name,
+                    chip=typical.chip,
+                    gpus=typical.gpus,
+                    vendor=vendor,
+                    reason="--size asks for another count",
+                )
+            )
+    candidates = list({each.option.key: each for each in candidates}.values())
     basis, ranked = eligible(candidates, settings)
     choice = ranked[0] if ranked and (basis == "cost" or settings.deadline_minutes) else None
     beside = None
@@ -69,6 +80,26 @@ def options_and_pick(
     return sorted(rows, key=lambda row: (row.chip, row.gpus, row.id)), pick, unanswered
 
 
+def _bids(
+    benchmark: Benchmark, logs: BidLogs, settings: Settings
+) -> tuple[list[Candidate], list[Unanswered]]:
+    answers = [
+        each for bid in settings.offers if bid.is_bid for each in bid_on(benchmark, bid, logs, settings)
+    ]
+    judged = (each for each in answers if isinstance(each, Candidate))
+    return (
+        [each for each in judged if is_wanted(each.option.hardware, benchmark, settings)],
+        [each for each in answers if isinstance(each, Unanswered)],
+    )
+
+
+def _rented_alike(bid: Candidate, benchmark: Benchmark, settings: Settings) -> list[Candidate]:
+    """A count that only a bid names can be rented too."""
+    found = benchmark.at(bid.option.hardware, bid.estimate.typical.gpus)
+    estimates = [] if isinstance(found, str) else found
+    return [each for estimate in estimates for each in rented(estimate, settings) if each.option.price]
+
+
 def is_wanted(chip: str, benchmark: Benchmark, settings: Settings) -> bool:
     """The other chips stay as evidence of how a benchmark scales."""
     wanted = settings.filters.get("accelerator", [])
@@ -93,20 +124,21 @@ def _at_sizes(
 
 
 def eligible(candidates: Sequence[Candidate], settings: Settings) -> tuple[Basis, list[Candidate]]:
-    """Those that may be chosen, cheapest first. With no deadline, nothing bounds the risk of a prediction."""
+    """Those that may be chosen, cheapest first."""
     deadline, by_key = settings.deadline_minutes, {each.option.key: each for each in candidates}
     basis = decide([each.option for each in candidates], deadline).basis
-    allowed = [
-        each.option
-        for each in candidates
-        if not each.option.barred_because
-        and (
-            (each.option.timing.bound or math.inf) <= deadline
-            if deadline
-            else each.estimate.evidence != "predicted"
-        )
-    ]
+    allowed = [each.option for each in candidates if not _passed_over_because(each, deadline)]
     return basis, [by_key[option.key] for option in by_expense(allowed, basis)]
+
+
+def _passed_over_because(candidate: Candidate, deadline: float | None) -> str | None:
+    option = candidate.option
+    if option.barred_because:
+        return option.barred_because
+    if deadline:
+        return "too slow" if (option.timing.bound or math.inf) > deadline else None
+    # With no deadline, nothing bounds the risk of a prediction.
+    return "a prediction needs a deadline" if candidate.estimate.evidence == "predicted" else None
 
 
 def _is_one_offer(one: Candidate, other: Candidate) -> bool:
@@ -187,11 +219,12 @@ def _row(
     typical, deadline, bound = estimate.typical, settings.deadline_minutes, option.timing.bound
     vendor = offer.vendor if offer else None
     own = f" ({estimate.name})" if estimate.evidence == "own logs" and estimate.name else ""
+    monthly = ", by the month" if offer and offer.period == "month" else ""
     rent = _rent(typical.chip, settings) if offer and offer.purchase else None
     return PlanOption(
         **vars(typical),
         id=option.key,
-        label=f"{typical.gpus:,} × {typical.chip}{own}{f' from {vendor}' if vendor else ''}",
+        label=f"{typical.gpus:,} × {typical.chip}{own}{f' from {vendor}' if vendor else ''}{monthly}",
         evidence=estimate.evidence,
         measured=estimate.evidence != "predicted",
         minutes_bound=bound,
@@ -204,6 +237,7 @@ def _row(
         cost=option.cost,
         fits_deadline=bound <= deadline if bound and deadline else None,
         barred_because=option.barred_because,
+        passed_over_because=_passed_over_because(candidate, deadline),
         recommended=option.key == pick.choice,
         equal_to=equal_to,
         doubling_speedup=speedups.get((typical.chip, typical.gpus, typical.minutes)),

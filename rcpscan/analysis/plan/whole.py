@@ -193,6 +193,9 @@ def _bid_findings(logs: BidLogs, options: Sequence[PlanOption], settings: Settin
                 message=f"The bid {bid.name} states no {' or '.join(absent)}, so its price has none.",
             )
     for option in options:
+        if option.offer and option.offer.logs and option.evidence != "the bid's logs":
+            message = f"The logs of {option.label} hold no {option.benchmark}, so others' results stand in."
+            yield Finding(code="bid-lacks-logs", message=message)
         if option.claim not in (None, "in line"):
             yield Finding(
                 code="bid-claim",

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes, paragraph
 from rcpscan.records.plans import PlanResults
@@ -32,6 +33,12 @@ def plan_summary(plan: PlanResults) -> Document:
         blocks += [*_answer(part), *_options(part, _ON_A_SCREEN // len(parts) + 1), *tables.bids_table(part)]
         blocks += [*_unanswered(part), *paragraph(sentences.scaling(part))]
     return _framed(plan, parts, [*blocks, *notes(_rest(parts), *plan.notices)])
+
+
+def whole_plan(plan: PlanResults) -> Document:
+    """For the terminal, which has no appendix."""
+    document = plan_document(plan)
+    return replace(document, blocks=[*document.blocks, *document.appendix], appendix=[])
 
 
 def plan_document(plan: PlanResults) -> Document:
@@ -123,8 +130,8 @@ def _unanswered(part: Part) -> list[Block]:
 
 def _rest(parts: list[Part]) -> str:
     return (
-        "A benchmark run is a yardstick, not the cost of training that model. --all adds "
-        f"{'each option and ' if any(part.options for part in parts) else ''}the trend."
+        "A benchmark run is a yardstick, not the cost of training that model. --all adds each option and "
+        f"the trend{'' if 'size' in parts[0].settings.filters else ', and --size predicts other counts'}."
     )
 
 

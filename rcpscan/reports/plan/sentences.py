@@ -1,12 +1,13 @@
 """A plan's answer, in words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rcpscan.analysis.plan.picks import PAYING_SPEEDUP
 from rcpscan.document import numbers as n
-from rcpscan.records.plans import Pick, PlanOption, PlanResults, Unanswered
+from rcpscan.records.plans import Pick, PlanOption, PlanResults, Unanswered, Year
 from rcpscan.records.settings import Settings
 from rcpscan.rules.benchmarks import Rules, rules_for
 from rcpscan.text import counted, listed
@@ -59,8 +60,9 @@ def answer(part: Part) -> str:
     if pick.choice:
         choice = part.by_id[pick.choice]
         within = f" within {n.duration(deadline)}" if deadline else ""
+        verb = "the cheapest run is on" if part.settings.workload else "choose"
         return (
-            f"For {title}{within}, choose {choice.label}: {_expense(choice, part)} a run, in "
+            f"For {title}{within}, {verb} {choice.label}: {_expense(choice, part)} a run, in "
             f"{time_of(choice)}."
         )
     if not pick.fastest:
@@ -69,6 +71,11 @@ def answer(part: Part) -> str:
     fastest = part.by_id[pick.fastest]
     if deadline:
         return _without_choice(part, deadline, fastest)
+    if (cheapest := _cheapest_prediction(part)) and part.options[1:]:
+        return (
+            f"For {title}, {cheapest.label} would cost least: {_expense(cheapest, part)} a run, in "
+            f"{time_of(cheapest)}."
+        )
     if len(part.options) == 1:
         cost = f" and {part.money(fastest.cost)}" if fastest.cost else ""
         return f"On {fastest.label}, a run of {title} takes {time_of(fastest)}{cost}."
@@ -80,6 +87,11 @@ def answer(part: Part) -> str:
         else ""
     )
     return f"The fastest for {title} is {fastest.label}, in {time_of(fastest)}.{at_usual}"
+
+
+def _cheapest_prediction(part: Part) -> PlanOption | None:
+    priced = (each for each in part.options if each.cost and not each.measured)
+    return min(priced, key=lambda each: each.cost or 0, default=None)
 
 
 def _without_choice(part: Part, deadline: float, fastest: PlanOption) -> str:
@@ -113,10 +125,13 @@ def qualifications(part: Part) -> Iterator[str]:
             else "No measured option fits."
         )
         yield f"Nobody ran that size. {measured}"
-    if not (pick.choice or part.settings.deadline_minutes) and any(
-        each.cost and not each.measured for each in part.options
-    ):
-        yield "A prediction is chosen only against a --deadline."
+    yield from _about_the_bid(part)
+    if not part.settings.deadline_minutes and (predicted := _cheapest_prediction(part)):
+        rule = "a prediction is chosen only against a --deadline."
+        if not pick.choice:
+            yield rule.capitalize()
+        elif (predicted.cost or 0) < (part.by_id[pick.choice].cost or 0):
+            yield f"{predicted.label} is predicted to cost only {_expense(predicted, part)}, but {rule}"
     if pick.runner_up and pick.choice:
         second = part.by_id[pick.runner_up]
         price = n.in_currency(pick.runner_up_wins_at or 0, part.settings.currency)
@@ -127,12 +142,31 @@ def qualifications(part: Part) -> Iterator[str]:
         )
         named = f"{second.label}{'' if second.measured else ' (predicted)'}, at {_expense(second, part)}"
         is_said = second.id == pick.best_measured
-        yield f"That is also the runner-up{wins}." if is_said else f"The runner-up is {named}{wins}."
+        yield (
+            f"That is also the runner-up{wins}."
+            if is_said
+            else f"The runner-up{' among other offers' if wins else ''} is {named}{wins}."
+        )
     if equal := [each.label for each in part.options if each.equal_to and each.equal_to == pick.choice]:
         yield f"Equal to the choice, as far as the data can tell: {listed(equal, 4)}."
-    unpriced = sorted({option.chip for option in part.options if option.price is None})
+    unpriced = sorted(
+        {each.chip for each in part.options} - {each.chip for each in part.options if each.price}
+    )
     if pick.basis == "cost" and unpriced:
         yield f"Not priced, and so not considered: {counted(len(unpriced), 'chip')} ({listed(unpriced, 3)})."
+
+
+def _about_the_bid(part: Part) -> Iterator[str]:
+    choice = part.by_id.get(part.pick.choice or "")
+    if not (choice and choice.offer and choice.offer.is_bid):
+        return
+    if choice.claim == "faster than any published" and choice.expected:
+        yield (
+            f"Beware: its logs claim {1 - choice.minutes / choice.expected.minutes_low:.0%} less time than "
+            "any published result suggests. Accept it only on new runs."
+        )
+    elif choice.evidence == "published":
+        yield "The bid has no logs of this benchmark, and is judged on others' results."
 
 
 def scaling(part: Part) -> str | None:
@@ -154,20 +188,23 @@ def yearly_answer(plan: PlanResults) -> str:
     ranked = [year for year in plan.years if not year.unranked_because]
     if not ranked:
         return "No offer can take the whole workload."
-    first, *others = (
-        f"{year.label}, at "
-        f"{n.in_currency(year.cost or 0, plan.settings.currency)}{'' if year.measured else ' (predicted)'}"
-        for year in ranked[:2]
-    )
-    unranked = (
-        f" Not ranked: {counted(len(plan.years) - len(ranked), 'offer')}."
-        if plan.years[len(ranked) :]
-        else ""
-    )
-    return (
-        "For a year of this workload, choose "
-        f"{first}.{f' The runner-up is {others[0]}.' if others else ''}{unranked}"
-    )
+
+    def priced(year: Year, cost: float | None) -> str:
+        mark = "" if year.measured else " (predicted)"
+        return f"{year.label}, at {n.in_currency(cost or 0, plan.settings.currency)}{mark}"
+
+    first = ranked[0]
+    said = [f"For a year of this workload, choose {priced(first, first.cost)}."]
+    said += [f"The runner-up is {priced(year, year.cost)}." for year in ranked[1:2]]
+    shared = min(ranked, key=lambda year: year.shared_cost or math.inf)
+    if shared is not first and (shared.shared_cost or math.inf) < (first.cost or 0):
+        said.append(
+            f"If other work keeps it {plan.settings.utilisation or 0:.0%} busy, the cheapest is "
+            f"{priced(shared, shared.shared_cost)}."
+        )
+    if unranked := [year.label for year in plan.years if year.unranked_because]:
+        said.append(f"Not ranked: {listed(unranked, 3)}.")
+    return " ".join(said)
 
 
 def clause(parts: list[Part]) -> Iterator[str]:

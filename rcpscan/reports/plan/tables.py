@@ -7,7 +7,8 @@ from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Row, Table
 from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint
 from rcpscan.reports.plan.sentences import Part
-from rcpscan.reports.plan.workbook import cost_formula
+from rcpscan.reports.plan.workbook import cost_formula, outlay_formula, price_formula
+from rcpscan.text import listed
 
 _USUAL_COUNTS = 6
 
@@ -35,7 +36,10 @@ def by_importance(part: Part) -> list[PlanOption]:
             option.gpus,
         )
 
-    return sorted(part.options, key=importance)
+    ordered = sorted(part.options, key=importance)
+    # Every offer shows its best size before any shows a second.
+    best = {(each.chip, each.offer): each.id for each in reversed(ordered) if each.cost}
+    return sorted(ordered, key=lambda each: bool(importance(each)[0]) and each.id not in best.values())
 
 
 def basis_of(option: PlanOption) -> str:
@@ -46,8 +50,10 @@ def basis_of(option: PlanOption) -> str:
 
 def _note(option: PlanOption, part: Part) -> str | None:
     pick = part.pick
-    if option.barred_because:
-        return option.barred_because
+    if option.passed_over_because and (
+        option.barred_because or option.cost or part.settings.deadline_minutes
+    ):
+        return option.passed_over_because
     if option.equal_to:
         return (
             "equal to the choice"
@@ -55,7 +61,7 @@ def _note(option: PlanOption, part: Part) -> str | None:
             else f"equal to {part.by_id[option.equal_to].chip}"
         )
     named = {pick.runner_up: "runner-up", pick.best_measured: "best measured", pick.choice: "choice"}
-    return named.get(option.id) or ("too slow" if option.fits_deadline is False else None)
+    return named.get(option.id)
 
 
 def options_table(part: Part, most: int | None = None) -> Table:
@@ -75,6 +81,7 @@ def options_table(part: Part, most: int | None = None) -> Table:
             "Range": n.interval(n.minutes(option.minutes_low), n.minutes(option.minutes_high))
             if option.minutes_low < option.minutes_high
             else None,
+            "Time to allow": n.minutes(option.minutes_bound if part.settings.deadline_minutes else None),
             "Results": basis_of(option),
             "Gain per doubling": n.times(None if is_priced else option.doubling_speedup),
             "GPU-hours": n.fixed(option.gpu_hours, 2),
@@ -87,7 +94,7 @@ def options_table(part: Part, most: int | None = None) -> Table:
         for option in shown
     ]
     predicted = (
-        " A prediction is no MLPerf® result; its range is a 90% interval."
+        " A prediction is no MLPerf® result; its range is a 90% interval, and it assumes that the model fits."
         if not all(each.measured for each in shown)
         else ""
     )
@@ -136,7 +143,9 @@ def bids_table(part: Part) -> Iterator[Table]:
         rows.append(
             {
                 "Bid": option.label,
-                n.titled("Price of a GPU-hour", part.settings.currency): n.money(option.price),
+                n.titled("Price of a GPU-hour", part.settings.currency): n.money(
+                    option.price, price_formula(option, part.settings)
+                ),
                 "Judged on": {"published": "others' results", "predicted": "a prediction"}.get(
                     option.evidence, option.evidence
                 ),
@@ -158,24 +167,31 @@ def years_table(plan: PlanResults) -> Table:
     rows: list[Row] = [
         {
             "Offer": year.label + ("" if year.measured else " (predicted)"),
-            "GPUs for each": ", ".join(f"{options[key].gpus:,}" for key in year.options),
+            "GPUs to use": " and ".join(f"{options[key].gpus:,}" for key in year.options),
             "GPU-hours a year": n.amount(year.gpu_hours),
-            "Share of its year": n.percent(year.share_of_year),
+            "Busy": n.percent(year.share_of_year, 0),
             n.titled("Cost a year", plan.settings.currency): n.money(
                 year.cost,
+                outlay_formula(year, options[year.options[0]], plan.settings) if year.cost else None,
+            ),
+            "Its part, if shared": n.money(
+                year.shared_cost,
                 cost_formula(options[year.options[0]], plan.settings, "GPU-hours a year")
-                if year.options
+                if year.shared_cost
                 else None,
             ),
             "Not ranked": year.unranked_because,
         }
         for year in plan.years
     ]
-    runs = ", ".join(f"{count:,.10g} of {name}" for name, count in plan.settings.workload.items())
-    caption = (
-        f"Offers by the cost of a year's runs: {runs} (unverified). A purchase is charged for the hours "
-        "that they take, so its other hours must find other work."
+    runs = listed((f"{count:,.10g} of {name}" for name, count in plan.settings.workload.items()), 20)
+    held = (
+        " A purchase or a monthly rent is paid for all year; if other work shares it, the workload bears "
+        "only its part."
+        if any(year.held_gpus for year in plan.years)
+        else ""
     )
+    caption = f"Offers by the cost of a year's runs: {runs} (unverified).{held}"
     return Table(
         "Year",
         caption,

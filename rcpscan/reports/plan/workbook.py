@@ -3,14 +3,14 @@
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Cell, Formula, Input, Row, Table, Whole
 from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR
-from rcpscan.records.plans import PlanOption
+from rcpscan.records.plans import PlanOption, Year
 from rcpscan.records.settings import Settings
 from rcpscan.reports.plan.sentences import Part
 
 _HOURS, _BOUND, _ELIGIBLE = "GPU-hours", "Minutes to allow", "Cost, if it may be chosen"
 
 
-def _price(option: PlanOption, settings: Settings) -> Formula:
+def price_formula(option: PlanOption, settings: Settings) -> Formula:
     """Of a GPU-hour, as `Offer.gpu_hour` reckons it."""
     offer, used = option.offer, Input("utilisation", "Utilisation", settings.utilisation, "0%")
     if offer is None:
@@ -40,8 +40,20 @@ def _price(option: PlanOption, settings: Settings) -> Formula:
 
 
 def cost_formula(option: PlanOption, settings: Settings, hours: str = _HOURS) -> Formula:
-    text, parts = _price(option, settings)
+    text, parts = price_formula(option, settings)
     return Formula(f'IF(ISNUMBER({{0}}),{text}*{{{len(parts)}}},"")', (*parts, hours))
+
+
+def outlay_formula(year: Year, option: PlanOption, settings: Settings) -> Formula:
+    """As `Offer.outlay` reckons it, from the cells of the price."""
+    hours, offer = "GPU-hours a year", option.offer
+    if not (offer and year.held_gpus):
+        return cost_formula(option, settings, hours)
+    cells = price_formula(option, settings).parts
+    if not offer.purchase:
+        return Formula(f"{{0}}*12*{year.held_gpus}", cells[:1])
+    power = f"+{offer.kw!r}*{{4}}*{{5}}*{{6}}/{offer.gpus}" if offer.kw else ""
+    return Formula(f"{{0}}/{{2}}+{{1}}{power}", (*cells, hours))
 
 
 def live_table(part: Part) -> Table:
