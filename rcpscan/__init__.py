@@ -6,16 +6,31 @@ from typing import TYPE_CHECKING
 from rcpscan.errors import FetchError, InputError, RcpscanError
 
 if TYPE_CHECKING:
-    from rcpscan.api import Check, Plan, Summary, check, fetch, plan, rcp, report, summary, verify
+    from rcpscan.api import (
+        Acceptance,
+        Check,
+        Plan,
+        Summary,
+        accept,
+        check,
+        fetch,
+        plan,
+        rcp,
+        report,
+        summary,
+        verify,
+    )
 
 __version__ = "0.2.0"
 __all__ = [
+    "Acceptance",
     "Check",
     "FetchError",
     "InputError",
     "Plan",
     "RcpscanError",
     "Summary",
+    "accept",
     "check",
     "fetch",
     "plan",

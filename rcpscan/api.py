@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from rcpscan.commands import accept as accept_command
 from rcpscan.commands import check as check_command
 from rcpscan.commands import fetch as fetch_command
 from rcpscan.commands import plan as plan_command
@@ -16,17 +17,20 @@ from rcpscan.commands import verify as verify_command
 from rcpscan.commands.load import Sources
 from rcpscan.document.blocks import Document
 from rcpscan.files import Named
+from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict, Decision, DeliveredRun
 from rcpscan.records.base import Finding
 from rcpscan.records.checks import CheckResults, GroupCheck, Outcome
 from rcpscan.records.choices import Step
 from rcpscan.records.convergence import Audit
 from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint, Year
 from rcpscan.records.runs import Run
+from rcpscan.reports.accept import accept_document, accept_summary
 from rcpscan.reports.check import check_document
 from rcpscan.reports.plan.sections import plan_document, plan_summary
 from rcpscan.reports.rcp import rcp_document
 from rcpscan.reports.summary import datasets, report_document, summary_document
 from rcpscan.settings.options import Options, parse_tolerances
+from rcpscan.settings.promises import Promised
 from rcpscan.sources.resolver import Resolver, several
 from rcpscan.store.json import dump
 from rcpscan.store.results import GroupRow, Results
@@ -138,6 +142,33 @@ class Plan(_Outcome):
         return frame(self.results.years, Year)
 
 
+@dataclass(repr=False)
+class Acceptance(_Outcome):
+    """Whether a delivery keeps the promise."""
+
+    results: AcceptResults
+
+    @cached_property
+    def document(self) -> Document:
+        return accept_document(self.results)
+
+    @property
+    def short_document(self) -> Document:
+        return accept_summary(self.results)
+
+    @property
+    def verdict(self) -> Decision:
+        return self.results.verdict
+
+    @property
+    def benchmarks(self) -> "pl.DataFrame":
+        return frame(self.results.benchmarks, BenchmarkVerdict)
+
+    @property
+    def runs(self) -> "pl.DataFrame":
+        return frame(self.results.runs, DeliveredRun)
+
+
 def plan(
     source: Sources = "published",
     *more: Named,
@@ -236,6 +267,30 @@ def check(
             baseline, new, options, tolerances, Resolver(offline), Destination.optional(out, paper)
         )[0]
     )
+
+
+def accept(
+    delivery: Sources,
+    promised: Promised,
+    *,
+    tolerance: float | str | None = None,
+    bid: Sources | None = None,
+    out: Named | None = None,
+    paper: Paper = "a4",
+    offline: bool = False,
+    **options: Unpack[Options],
+) -> Acceptance:
+    """Hold a delivery to a promised score, such as "9.5m" or {"llama31_8b": "2h"}; `out` gets the sheet."""
+    results, _ = accept_command.accept(
+        delivery,
+        promised,
+        options,
+        Resolver(offline),
+        tolerance=tolerance,
+        bid=bid,
+        destination=Destination.optional(out, paper),
+    )
+    return Acceptance(results)
 
 
 def _path(named: Named | None) -> Path | None:

@@ -8,7 +8,7 @@ import sys
 import click
 
 from rcpscan import __version__
-from rcpscan.cli import check, fetch, plan, rcp, recs, report, summary, verify
+from rcpscan.cli import accept, check, fetch, plan, rcp, recs, report, summary, verify
 from rcpscan.cli.console import set_up_streams, tell
 from rcpscan.errors import RcpscanError
 
@@ -30,7 +30,7 @@ def rcpscan() -> None:
     """
 
 
-for _module in (summary, report, plan, fetch, verify, rcp, check, recs):
+for _module in (summary, report, plan, fetch, verify, rcp, check, accept, recs):
     rcpscan.add_command(_module.command)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from rcpscan.analysis.contests import analyse
 from rcpscan.commands.load import Loaded
@@ -16,12 +17,19 @@ from rcpscan.store.inputs import INPUTS, Inputs, RecordedSource, Side, Stated
 from rcpscan.store.json import dump
 from rcpscan.store.projection import project, restore
 from rcpscan.store.results import Results
-from rcpscan.writers.folder import Destination, Written
+
+if TYPE_CHECKING:
+    from rcpscan.writers.folder import Destination, Written
+
+
+def saved_behind(loaded: Loaded, resolver: Resolver) -> Results | None:
+    """The first saved results among what was named."""
+    files = (path for path in loaded.inputs if path.suffix.lower() in (".json", ".lock"))
+    return next(filter(None, (resolver.resolve(path).saved for path in files)), None)
 
 
 def side_of(loaded: Loaded, resolver: Resolver) -> Side:
-    files = (path for path in loaded.inputs if path.suffix.lower() in (".json", ".lock"))
-    saved = next(filter(None, (resolver.resolve(path).saved for path in files)), None)
+    saved = saved_behind(loaded, resolver)
     if saved is None:
         return Side(sources=recorded(loaded.dataset))
     # The measurements alone: the saved prices and deadline are not this report's to publish.
@@ -61,13 +69,13 @@ def _stated(group: Group) -> Stated:
 
 
 def write_with_inputs(
-    destination: Destination,
+    destination: "Destination",
     kind: str,
     document: Document,
     results: Record,
     sides: Mapping[str, Loaded],
     resolver: Resolver,
-) -> Written:
+) -> "Written":
     """A report whose figures are in KIND.json, with what `verify` needs to read each side again."""
     inputs = Inputs(sides={name: side_of(side, resolver) for name, side in sides.items()})
     data = {f"{kind}.json": dump(results), INPUTS: dump(inputs)}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Set
 from functools import partial
 from typing import Any, NamedTuple
 
+from rcpscan.commands.accept import DELIVERY, decided
 from rcpscan.commands.check import compared
 from rcpscan.commands.load import load
 from rcpscan.commands.plan import EVIDENCE, planned
@@ -19,12 +20,14 @@ from rcpscan.commands.verify.figures import (
 )
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
+from rcpscan.records.acceptance import AcceptResults
 from rcpscan.records.base import R, Record, refuse_newer, validate
 from rcpscan.records.checks import CheckResults
 from rcpscan.records.convergence import OwnTable
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.plans import PlanResults
 from rcpscan.records.settings import Settings
+from rcpscan.reports.accept import accept_document
 from rcpscan.reports.check import check_document
 from rcpscan.reports.plan.sections import plan_document
 from rcpscan.reports.rcp import rcp_document
@@ -178,6 +181,13 @@ def _plan(case: Case) -> Opened:
     )
 
 
+def _accept(case: Case) -> Opened:
+    saved = read_record(case, "accept.json", AcceptResults, ("accept_version", 1))
+    delivery = read_record(case, INPUTS, Inputs, ("inputs_version", 1)).sides.get(DELIVERY)
+    compute = partial(decided, terms=saved.terms, is_saved=bool(delivery and delivery.saved))
+    return _with_inputs(case, "accept.json", saved, partial(accept_document, saved), [DELIVERY], compute)
+
+
 def _with_inputs(
     case: Case,
     name: str,
@@ -220,5 +230,6 @@ KINDS = (
     Kind("rcp", ("results.json", RCP_TABLE), _rcp, ("schema_version", 1), _is_rcp),
     Kind("check", ("check.json", INPUTS), _check, ("check_version", 1)),
     Kind("plan", ("plan.json", INPUTS), _plan),
+    Kind("accept", ("accept.json", INPUTS), _accept),
     Kind("recs", ("recs.json",), _recs, ("recs_version", 1)),
 )
