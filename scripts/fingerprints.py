@@ -1,4 +1,4 @@
-"""Rewrites the fingerprints of built-in studies: `python -m scripts.fingerprints dlrmv4 demo`."""
+"""Adds reference runs' fingerprints: `python -m scripts.fingerprints dlrmv4=FOLDER_OR_ARCHIVE ...`."""
 
 import json
 import sys
@@ -8,14 +8,10 @@ from rcpscan.records.settings import Settings
 from rcpscan.sources.fingerprints import FILE
 from rcpscan.sources.resolver import Resolver
 
-
-def fingerprints_of(study: str, resolver: Resolver) -> list[str]:
-    groups = load(study, Settings(), resolver).dataset.groups
-    return sorted(run.fingerprint for group in groups for run in group.runs if run.evaluations)
-
-
 if __name__ == "__main__":
-    resolver = Resolver(offline="--offline" in sys.argv)
-    fresh = {name: fingerprints_of(name, resolver) for name in sys.argv[1:] if name != "--offline"}
-    kept = json.loads(FILE.read_bytes()) if FILE.exists() else {}
-    FILE.write_text(json.dumps(kept | fresh, indent=1, sort_keys=True) + "\n")
+    listed = json.loads(FILE.read_bytes())
+    for name, _, source in (argument.partition("=") for argument in sys.argv[1:]):
+        groups = load(source, Settings(), Resolver(offline=True)).dataset.groups
+        found = {run.fingerprint for group in groups for run in group.runs if run.evaluations}
+        listed[name] = sorted(found.union(listed.get(name, [])))
+    FILE.write_text(json.dumps(listed, indent=1, sort_keys=True) + "\n")

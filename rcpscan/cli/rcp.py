@@ -9,7 +9,7 @@ from rcpscan.cli import console, options
 
 
 @click.command("rcp")
-@options.sources
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @options.output
 @options.everything
 @options.round_name
@@ -47,16 +47,25 @@ def command(
 
     What fails is converging too fast. Exits 1 unless every group that could be tested passes.
 
+    With a --benchmark and no SOURCE, say what each batch size needs. With neither, the source is dlrmv4.
+
     \b
     Example:
       rcpscan rcp dlrmv4 --audit
+      rcpscan rcp --benchmark llama31_8b
     """
+    from rcpscan.commands.needs import DEFAULT_SOURCE, benchmarks_alone, needs
     from rcpscan.commands.rcp import rcp
+    from rcpscan.reports.needs import needs_document
     from rcpscan.reports.rcp import rcp_document, rounds_used
 
+    if names := benchmarks_alone(sources, settings, {"audit": audit, "export": export, "out": out}):
+        needed = needs(names, settings, table)
+        console.show(output, needed, needed.needs, lambda: needs_document(needed))
+        return 0
     with console.resolver(offline) as resolver:
         outcome = rcp(
-            sources,
+            sources or DEFAULT_SOURCE,
             settings,
             resolver,
             table=table,

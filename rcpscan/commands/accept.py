@@ -84,7 +84,7 @@ def _published(delivery: Dataset) -> Iterator[tuple[str, str]]:
             if publication := first_published(mark):
                 yield mark, f"the published round {publication.name}"
             elif name := study.name if study else study_by_fingerprint().get(mark):
-                yield mark, f"the published study {name}"
+                yield mark, f"the study {name}"
             elif repository.casefold().startswith("mlcommons/"):
                 yield mark, f"the published {repository}"
 

@@ -19,7 +19,7 @@ from rcpscan.reports.rcp import rcp_document
 from rcpscan.rules.benchmarks import ROUNDS
 from rcpscan.rules.rcp_tables import official_lists
 from rcpscan.settings.options import parse_options
-from rcpscan.sources.places import remember_places
+from rcpscan.sources.places import Place, remember_places
 from rcpscan.sources.resolver import Resolver
 from rcpscan.store.inputs import RCP_TABLE, TableUsed
 from rcpscan.store.json import dump
@@ -36,6 +36,7 @@ class RcpOutcome(NamedTuple):
     results: Results
     audits: list[Audit]
     written: "Written | None"
+    places: list[Place]
 
     def fails(self, *, audited: bool) -> bool:
         """As for the official checker, a missing point is a failure; and so is having tested nothing."""
@@ -71,7 +72,7 @@ def rcp(
         data = {"results.json": dump(results), RCP_TABLE: dump(TableUsed(table=own))}
         written = destination.write(rcp_document(results, audits), data, "rcp", inputs)
         remember_places(loaded.places)
-    return RcpOutcome(results, audits, written)
+    return RcpOutcome(results, audits, written, loaded.places)
 
 
 def tested(dataset: Dataset, settings: Settings, own: OwnTable | None) -> Results:

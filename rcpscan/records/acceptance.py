@@ -53,7 +53,7 @@ class BenchmarkVerdict(Record):
     score_raw_minutes: Positive | None = None
     scaling_factor: Positive | None = None
     runs: Count = 0
-    """Distinct runs with a run_stop that are neither the bid's nor published."""
+    """Distinct runs that have ended, and are neither the bid's nor published."""
     runs_required: Count | None = None
     rcp_verdict: Verdict | None = None
     round: str | None = None

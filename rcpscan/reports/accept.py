@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rcpscan.document import numbers as n
-from rcpscan.document.blocks import Block, Document, Paragraph, Row, Table, bullets, notes, paragraph
+from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Table, bullets, notes, paragraph
 from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict
 from rcpscan.records.base import Record
 from rcpscan.records.dataset import Origin
@@ -17,7 +17,6 @@ _MOST_RUNS = 12
 _MOST_POINTS = 4
 _LONGEST_POINT = 210
 _LONGEST_NAME = 40
-_SHORT_HASH = 16
 _RULE = (
     "The score is the mean time from run_start to run_stop without the fastest and slowest runs, times the "
     "factor of the convergence (RCP) test. Logs cannot show which machine wrote them, or that they are "
@@ -37,11 +36,12 @@ def accept_document(results: AcceptResults) -> Document:
     blocks: list[Block] = [
         _lead(results),
         _verdicts(results),
-        *bullets(*shown, "accept.json and the web page give these points in full." if is_cut else None),
+        *bullets(*shown, "accept.json and the web page give every point in full." if is_cut else None),
         *paragraph(*map(_system, results.benchmarks if len(results.benchmarks) < 3 else [])),
         *([_runs(results, whole=False)] if has_room and results.runs else []),
         *notes(*_hashes(results), _RULE),
-        *(Paragraph(_signature(party)) for party in ("buyer", "vendor")),
+        *_signature("buyer"),
+        *_signature("vendor"),
         *notes(*results.notices),
     ]
     appendix: list[Block] = [
@@ -165,16 +165,16 @@ def _runs(results: AcceptResults, *, whole: bool) -> Table:
     rows: list[Row] = [
         {
             "Benchmark": run.benchmark if len(results.benchmarks) > 1 else None,
-            "Log": (run.path if whole else _cut("/".join(run.path.split("/")[-1:]), _LONGEST_NAME))
+            "Log": (run.path if whole else _cut(run.path.rpartition("/")[2], _LONGEST_NAME))
             + (f" (attempt {run.attempt})" if run.attempt > 1 else ""),
             "Seed": None if run.seed is None else _cut(str(run.seed), 20),
             "Minutes": n.fixed(run.minutes, 3),
             "In the score": run.use if whole else _cut(run.use, _LONGEST_NAME),
-            "SHA-256": run.sha256 if whole else run.sha256[:_SHORT_HASH],
+            "SHA-256": run.sha256,
         }
         for run in results.runs
     ]
-    return Table("Runs", f"The runs{'' if whole else ', with the start of each hash'}.", rows)
+    return Table("Runs", "The runs, and the hashes of their logs.", rows)
 
 
 def _hashes(results: AcceptResults) -> list[str]:
@@ -187,5 +187,6 @@ def _hashes(results: AcceptResults) -> list[str]:
     ]
 
 
-def _signature(party: str) -> str:
-    return f"For the {party}: name {'_' * 24} date {'_' * 14} signature {'_' * 28}"
+def _signature(party: str) -> list[Block]:
+    line = f"Name {'_' * 26} Date {'_' * 14} Signature {'_' * 32}"
+    return [Heading(f"For the {party}", 2), Paragraph(line)]

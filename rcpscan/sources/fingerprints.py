@@ -1,4 +1,4 @@
-"""The runs of the built-in studies, by fingerprints that a resaved log keeps."""
+"""The reference runs that MLCommons publishes, and the demo's, by fingerprints that a resaved log keeps."""
 
 import json
 from functools import cache

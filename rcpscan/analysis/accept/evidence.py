@@ -83,6 +83,8 @@ def of_the_runs(group: Group) -> Iterator[Reason]:
     if unreadable := [run for run in runs if run.unreadable]:
         message = f"Cannot read {paths_of(unreadable)}: {unreadable[0].no_figure_because}. Ask for it again."
         yield incomplete("unreadable", message)
+    if doubted := [run for run in runs if run.slowest_because == "its benchmark is in doubt"]:
+        yield incomplete("benchmark-in-doubt", f"In {paths_of(doubted)}, {doubted[0].no_figure_because}.")
     platforms = {run.platform.strip().casefold() for run in runs if run.platform}
     sizes = {run.batch_size for run in runs if run.batch_size}
     if len(platforms) > 1 or len(sizes) > 1 or any(code in codes for code in _OF_ONE_CONFIGURATION):

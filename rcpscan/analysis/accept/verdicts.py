@@ -25,11 +25,17 @@ def verdict_on(
     runs = [run for group in groups for run in group.runs]
     reasons = [*evidence.seen_before(runs, known), *doubts]
     own = evidence.distinct(runs)
-    ended = sum(bool(run.status) and not evidence.origin_of(run, known) for run in own)
+    # A submission is handed in as it stands. Elsewhere a run without a run_stop may still be going.
+    is_final = all(group.kind == "submission" for group in groups)
+    new = (run for run in own if not (run.unreadable or evidence.origin_of(run, known)))
+    ended = sum(is_final or bool(run.status) for run in new)
+    old = {_key(run): f"from {origin}" for run in runs if (origin := evidence.origin_of(run, known))}
     if len(groups) != 1:
         reasons.append(_not_one(groups))
         blank = blank.but(runs=ended, runs_required=groups[0].rules.runs_required if groups else None)
-        return blank.but(reasons=reasons), [_row(blank, run, "not scored") for run in runs]
+        return blank.but(reasons=reasons), [
+            _row(blank, run, old.get(_key(run), "not scored")) for run in runs
+        ]
     by_round = _in_each_round(_as_handed_in(groups[0], own))
     group = max(reversed(by_round), key=lambda each: each.score.score_minutes or 0)
     is_in_doubt = len({_outcome(each, blank.limit_minutes) for each in by_round}) > 1
@@ -40,6 +46,7 @@ def verdict_on(
     if not reasons:
         reasons += [_round_in_doubt(by_round)] if is_in_doubt else _shortfalls(group, blank.limit_minutes)
     verdicts = {group.convergence.rcp_verdict for group in by_round}
+    is_testable = is_final or sum(not run.status for run in own) <= group.rules.runs_dropped
     verdict = blank.but(
         verdict=worst([reason.verdict for reason in reasons]),
         score_minutes=group.score.score_minutes,
@@ -47,7 +54,7 @@ def verdict_on(
         scaling_factor=group.score.scaling_factor,
         runs=ended,
         runs_required=group.rules.runs_required,
-        rcp_verdict=verdicts.pop() if len(verdicts) == 1 else "untested",
+        rcp_verdict=verdicts.pop() if len(verdicts) == 1 and is_testable else "untested",
         round=group.rules.round,
         round_origin=group.setup.round_origin,
         target=group.rules.target_text,
@@ -57,8 +64,7 @@ def verdict_on(
         batch_size=group.setup.batch_size,
         reasons=reasons,
     )
-    uses = _uses(group)
-    uses |= {_key(run): f"from {origin}" for run in runs if (origin := evidence.origin_of(run, known))}
+    uses = _uses(group) | old
     return verdict, [_row(blank, run, uses.get(_key(run), "a copy")) for run in runs]
 
 
@@ -145,7 +151,7 @@ def _shortfalls(group: Group, limit: float) -> Iterator[Reason]:
         why = "the runs converge faster than the reference allows" if test.margin else test.reason
         yield Reason(code="rcp", verdict="rejected", message=f"The convergence (RCP) test fails: {why}.")
     elif verdict != "pass":
-        why = test.reason if test else "there is no table"
+        why = test.reason if test and verdict != "missing" else "its table has no point for this batch size"
         yield incomplete("rcp", f"The convergence (RCP) test cannot pass these runs: {why}.")
     # The factor never lowers a score, so a raw score over the limit is over it.
     score = group.score.score_minutes or group.score.score_raw_minutes

@@ -1,172 +1,33 @@
 """The Python API: one function for each command. Failures raise RcpscanError; nothing prints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Unpack
 
+from rcpscan.api.outcomes import Acceptance as Acceptance
+from rcpscan.api.outcomes import BatchSizes as BatchSizes
+from rcpscan.api.outcomes import Check as Check
+from rcpscan.api.outcomes import Plan as Plan
+from rcpscan.api.outcomes import RcpSummary as RcpSummary
+from rcpscan.api.outcomes import Summary as Summary
 from rcpscan.commands import accept as accept_command
 from rcpscan.commands import check as check_command
 from rcpscan.commands import fetch as fetch_command
+from rcpscan.commands import needs as needs_command
 from rcpscan.commands import plan as plan_command
 from rcpscan.commands import rcp as rcp_command
 from rcpscan.commands import report as report_command
 from rcpscan.commands import summary as summary_command
 from rcpscan.commands import verify as verify_command
 from rcpscan.commands.load import Sources
-from rcpscan.document.blocks import Document
+from rcpscan.commands.timelines import timelines
 from rcpscan.files import Named
-from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict, Decision, DeliveredRun
-from rcpscan.records.base import Finding
-from rcpscan.records.checks import CheckResults, GroupCheck, Outcome
-from rcpscan.records.choices import Step
-from rcpscan.records.convergence import Audit
-from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint, Year
-from rcpscan.records.runs import Run
-from rcpscan.reports.accept import accept_document, accept_summary
-from rcpscan.reports.check import check_document
-from rcpscan.reports.plan.sections import plan_document, plan_summary
-from rcpscan.reports.rcp import rcp_document
-from rcpscan.reports.summary import datasets, report_document, summary_document
 from rcpscan.settings.options import Options, parse_tolerances
 from rcpscan.settings.promises import Promised
 from rcpscan.sources.resolver import Resolver, several
-from rcpscan.store.json import dump
-from rcpscan.store.results import GroupRow, Results
-from rcpscan.writers.datasets import frame
 from rcpscan.writers.folder import Destination, Written
 from rcpscan.writers.pages import Paper
-from rcpscan.writers.views import DocumentView
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-class _Outcome(DocumentView):
-    results: Any
-
-    @property
-    def findings(self) -> "pl.DataFrame":
-        return frame(self.results.findings, Finding)
-
-    def to_json(self) -> str:
-        return dump(self.results)
-
-
-@dataclass(repr=False)
-class Summary(_Outcome):
-    """The results of a source. `results` is what results.json holds, as typed records."""
-
-    results: Results
-
-    @cached_property
-    def document(self) -> Document:
-        return report_document(self.results)
-
-    @property
-    def short_document(self) -> Document:
-        return summary_document(self.results)
-
-    @property
-    def groups(self) -> "pl.DataFrame":
-        return frame(self.results.groups, GroupRow)
-
-    @property
-    def runs(self) -> "pl.DataFrame":
-        return frame(self.results.runs, Run)
-
-    @property
-    def steps(self) -> "pl.DataFrame":
-        return frame(datasets(self.results)["steps"], Step)
-
-
-@dataclass(repr=False)
-class RcpSummary(Summary):
-    """A summary whose groups all have their RCP verdict, with the audit of the table."""
-
-    audits: list[Audit]
-
-    @cached_property
-    def document(self) -> Document:
-        return rcp_document(self.results, self.audits)
-
-    @property
-    def short_document(self) -> Document:
-        return self.document
-
-
-@dataclass(repr=False)
-class Check(_Outcome):
-    """The outcome of a regression check."""
-
-    results: CheckResults
-
-    @cached_property
-    def document(self) -> Document:
-        return check_document(self.results, detailed=True)
-
-    @property
-    def verdict(self) -> Outcome:
-        return self.results.verdict
-
-    @property
-    def groups(self) -> "pl.DataFrame":
-        return frame(self.results.groups, GroupCheck)
-
-
-@dataclass(repr=False)
-class Plan(_Outcome):
-    """What to rent or buy."""
-
-    results: PlanResults
-
-    @cached_property
-    def document(self) -> Document:
-        return plan_document(self.results)
-
-    @property
-    def short_document(self) -> Document:
-        return plan_summary(self.results)
-
-    @property
-    def options(self) -> "pl.DataFrame":
-        return frame(self.results.options, PlanOption)
-
-    @property
-    def trend(self) -> "pl.DataFrame":
-        return frame(self.results.trend, TrendPoint)
-
-    @property
-    def years(self) -> "pl.DataFrame":
-        return frame(self.results.years, Year)
-
-
-@dataclass(repr=False)
-class Acceptance(_Outcome):
-    """Whether a delivery keeps the promise."""
-
-    results: AcceptResults
-
-    @cached_property
-    def document(self) -> Document:
-        return accept_document(self.results)
-
-    @property
-    def short_document(self) -> Document:
-        return accept_summary(self.results)
-
-    @property
-    def verdict(self) -> Decision:
-        return self.results.verdict
-
-    @property
-    def benchmarks(self) -> "pl.DataFrame":
-        return frame(self.results.benchmarks, BenchmarkVerdict)
-
-    @property
-    def runs(self) -> "pl.DataFrame":
-        return frame(self.results.runs, DeliveredRun)
 
 
 def plan(
@@ -189,7 +50,9 @@ def summary(
     source: Sources = "dlrmv4", *more: Named, offline: bool = False, **options: Unpack[Options]
 ) -> Summary:
     """Analyse one source or several: `summary("dlrmv4", price=3, deadline="2h").groups`."""
-    return Summary(summary_command.summary([*several(source), *more], options, Resolver(offline))[0])
+    resolver = Resolver(offline)
+    results, loaded = summary_command.summary([*several(source), *more], options, resolver)
+    return Summary(results, read_again=partial(timelines, results, loaded.places, resolver))
 
 
 def report(
@@ -225,7 +88,7 @@ def verify(
 
 
 def rcp(
-    source: Sources = "dlrmv4",
+    source: Sources | None = None,
     *more: Named,
     table: Named | None = None,
     audit: bool = False,
@@ -234,18 +97,27 @@ def rcp(
     paper: Paper = "a4",
     offline: bool = False,
     **options: Unpack[Options],
-) -> RcpSummary:
-    """Give every closed group its RCP verdict; with `out`, also write the report."""
+) -> RcpSummary | BatchSizes:
+    """Give every closed group its RCP verdict; with `out`, also write the report.
+
+    With a benchmark and no logs, say what each batch size needs. With neither, the source is dlrmv4.
+    """
+    sources, resolver = [*([] if source is None else several(source)), *more], Resolver(offline)
+    if names := needs_command.benchmarks_alone(
+        sources, options, {"audit": audit, "export": export, "out": out}
+    ):
+        return BatchSizes(needs_command.needs(names, options, _path(table)))
     outcome = rcp_command.rcp(
-        [*several(source), *more],
+        needs_command.DEFAULT_SOURCE if source is None and not more else sources,
         options,
-        Resolver(offline),
+        resolver,
         table=_path(table),
         audit_all=audit,
         export=_path(export),
         destination=Destination.optional(out, paper),
     )
-    return RcpSummary(outcome.results, outcome.audits)
+    read_again = partial(timelines, outcome.results, outcome.places, resolver)
+    return RcpSummary(outcome.results, outcome.audits, read_again=read_again)
 
 
 def check(
