@@ -16,7 +16,8 @@ from rcpscan.text import counted, listed
 _MOST_RUNS = 12
 _MOST_POINTS = 4
 _LONGEST_POINT = 210
-_LONGEST_NAME = 40
+_LONGEST_NAME = 32
+_SHORT_HASH = 16
 _RULE = (
     "The score is the mean time from run_start to run_stop without the fastest and slowest runs, times the "
     "factor of the convergence (RCP) test. Logs cannot show which machine wrote them, or that they are "
@@ -32,7 +33,7 @@ def accept_document(results: AcceptResults) -> Document:
     points = [*_reasons(results), *_cautions(results)]
     shown = [_cut(point, _LONGEST_POINT) for point in points[:_MOST_POINTS]]
     is_cut = shown != points
-    has_room = len(results.runs) + 2 * len(results.benchmarks) + len(shown) <= _MOST_RUNS + _MOST_POINTS + 2
+    has_room = len(results.runs) + len(results.benchmarks) - 1 + max(len(shown) - 2, 0) <= _MOST_RUNS
     blocks: list[Block] = [
         _lead(results),
         _verdicts(results),
@@ -47,7 +48,7 @@ def accept_document(results: AcceptResults) -> Document:
     appendix: list[Block] = [
         *bullets(*(points if is_cut else [])),
         *paragraph(*map(_system, results.benchmarks if len(results.benchmarks) >= 3 else [])),
-        *([_runs(results, whole=True)] if results.runs and not has_room else []),
+        *([_runs(results, whole=True)] if results.runs else []),
         *findings_blocks(results.findings),
     ]
     return _document(results, blocks, appendix)
@@ -170,11 +171,13 @@ def _runs(results: AcceptResults, *, whole: bool) -> Table:
             "Seed": None if run.seed is None else _cut(str(run.seed), 20),
             "Minutes": n.fixed(run.minutes, 3),
             "In the score": run.use if whole else _cut(run.use, _LONGEST_NAME),
-            "SHA-256": run.sha256,
+            "SHA-256": run.sha256 if whole else run.sha256[:_SHORT_HASH],
         }
         for run in results.runs
     ]
-    return Table("Runs", "The runs, and the hashes of their logs.", rows)
+    if whole:
+        return Table("Hashes", "Every run, with the hash of its log.", rows)
+    return Table("Runs", "The runs, with the start of each log's hash.", rows)
 
 
 def _hashes(results: AcceptResults) -> list[str]:

@@ -233,9 +233,10 @@ CROWDED = {
         (runs(), "10m"),
         (runs([9 + at / 9 for at in range(40)]), "9m"),
         (OPEN | {"run_12.log": "", "more.zip": "x"}, "9m"),
+        ({name: text for name, text in CROWDED.items() if name.startswith(LORA)}, "9m"),
         (CROWDED, {path.partition("/")[0]: "9m" for path in CROWDED}),
     ],
-    ids=["accepted", "many runs", "many reasons", "many benchmarks"],
+    ids=["accepted", "many runs", "many reasons", "long names", "many benchmarks"],
 )
 def test_the_sheet_is_one_page_and_verifies(accept, folder, tmp_path, files, promised):
     accept(
