@@ -110,6 +110,8 @@ def _check(case: Case) -> Opened:
         raise InputError(f"{case.folder / INPUTS}: sides: must be baseline and new. {_ADVICE}")
 
     def recompute() -> Verification:
+        if saved.verdict == "regressed" and saved.unread and not any(group.new for group in saved.groups):
+            return not_checked("the figures, as the new side holds no run")
         sides, found = reread_sides(inputs.sides, case)
         if sides is None:
             return found

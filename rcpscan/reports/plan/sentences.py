@@ -215,6 +215,8 @@ def clause(parts: list[Part]) -> Iterator[str]:
     runs = listed(f"{part.rules.runs_required} runs of {part.rules.title}" for part in parts)
     deadline, tolerance = parts[0].settings.deadline_minutes, max(part.pick.tolerance or 0 for part in parts)
     promised = " ".join(f"--promised {f'{part.pick.benchmark}=' if parts[1:] else ''}TIME" for part in parts)
+    newest = min(max(option.round or "" for option in part.options) if part.options else "" for part in parts)
+    in_round = f" --round {newest}" if newest else ""
     yield (
         f"Bidders hand in the unedited logs of {runs}, made under the closed division's rules on a system "
         "like the "
@@ -231,4 +233,7 @@ def clause(parts: list[Part]) -> Iterator[str]:
         "over the promised time. Chance alone moves a score: a system as good as promised passes this 19 "
         "times in 20."
     )
-    yield f"The test is: rcpscan accept DELIVERY {promised} --tolerance {tolerance * 100:g}% --bid BID_LOGS"
+    yield (
+        f"The test is: rcpscan accept DELIVERY {promised} --tolerance {tolerance * 100:g}% --bid "
+        f"BID_LOGS{in_round}"
+    )
