@@ -34,8 +34,13 @@ def converged_at(group: Group) -> list[Number | None]:
     ]
 
 
-def judged(group: Group, open_rounds: Sequence[str], own: OwnTable | None = None) -> Group:
-    """With its verdict, and its score scaled by it. `open_rounds` are those that its source may be of."""
+def judged(
+    group: Group, open_rounds: Sequence[str], own: OwnTable | None = None, *, is_reviewed: bool = False
+) -> Group:
+    """With its verdict, and its score scaled by it. `open_rounds` are those that its source may be of.
+
+    `is_reviewed` says that these very runs were published as a result.
+    """
     factors: list[float | None] = [1.0]
     outcome, notes = Convergence(), []
     if group.setup.division != "open":
@@ -52,7 +57,9 @@ def judged(group: Group, open_rounds: Sequence[str], own: OwnTable | None = None
             ]
         else:
             notes = list(
-                _qualifications(group, group.rules.in_round(rounds[-1] if rounds else None), own, outcome)
+                _qualifications(
+                    group, group.rules.in_round(rounds[-1] if rounds else None), own, outcome, is_reviewed
+                )
             )
     score = group.score
     if score.scaling_origin == "RCP test":
@@ -125,19 +132,21 @@ def _missing_key(group: Group) -> str | None:
 
 
 def _qualifications(
-    group: Group, rules: Rules, own: OwnTable | None, outcome: Convergence
+    group: Group, rules: Rules, own: OwnTable | None, outcome: Convergence, is_reviewed: bool
 ) -> Iterator[tuple[str, str]]:
     verdict, test = outcome.rcp_verdict, outcome.rcp or RcpTest(reason="")
+    is_final = group.kind == "reference" or (group.kind == "submission" and is_reviewed)
+    so_far = f"provisional, on {len(group.runs)} of {rules.runs_required} runs"
+    is_provisional = len(group.runs) < (rules.runs_required or 0) and not is_final
     if verdict in ("fail", "missing"):
         too_fast = "the runs converge faster than the reference allows; " if (test.margin or 0) < 0 else ""
-        today = (
-            f" by today's checker ({tables_version()}), though the result was published"
-            if group.published and not own
-            else ""
-        )
-        yield "rcp-verdict", f"RCP {verdict}{today}: {too_fast}{test.reason}."
-    if verdict == "untested":
+        today = f" by today's checker ({tables_version()}), though the result was published"
+        caveat = f" ({so_far})" if is_provisional else today if is_reviewed and not own else ""
+        yield "rcp-verdict", f"RCP {verdict}{caveat}: {too_fast}{test.reason}."
+    elif verdict == "untested":
         return
+    elif is_provisional:
+        yield "rcp-provisional", f"The RCP {verdict} is {so_far}."
     written = Reading(trimmed_deviation=True, convex_hull=True, slack=rules.round == "5.0")
     if (otherwise := _test(group, rules, own, written).rcp_verdict) != verdict:
         alone = [

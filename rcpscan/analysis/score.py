@@ -1,5 +1,6 @@
 """The recomputed score and the measured energy of a group."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -46,10 +47,7 @@ def scored(
         )
         notes.append(Finding(code="too-few-runs", message=message))
     if not kept and (failed or not to_go):
-        message = (
-            f"No score: {len(finished)} of {counted(len(entries), 'run')} finished, and {rules.runs_dropped} "
-            "must go at each end."
-        )
+        message = f"No score: {_why_no_score(runs, failed, len(entries), rules.runs_dropped)}."
         notes.append(Finding(code="no-score", message=message))
     elif kept and len(runs) < len(entries):
         message = (
@@ -59,6 +57,18 @@ def scored(
     return replace(
         group, score=scaled(score, factor), findings=(*group.findings, *findings, *notes, *power_findings)
     )
+
+
+def _why_no_score(runs: Sequence[Run], failed: int, entries: int, dropped: int) -> str:
+    if failed <= dropped:
+        return f"dropping {dropped} at each end of {counted(entries, 'run')} leaves none"
+    reasons = Counter(run.slowest_because for run in runs if run.slowest_because)
+    cause = (
+        f" ({'each' if len(reasons) == 1 else 'one'} because {reasons.most_common()[0][0]})"
+        if reasons
+        else ""
+    )
+    return f"{failed} of {counted(entries, 'run')} count as the slowest{cause}, and only {dropped} may"
 
 
 def entered_runs(group: Group) -> list[Run]:

@@ -7,11 +7,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rcpscan.analysis.company import among
-from rcpscan.analysis.counts import refuse_contradictions, with_count
+from rcpscan.analysis.counts import (
+    gap_keys,
+    refuse_contradictions,
+    refuse_other_count,
+    refuse_regrouping,
+    with_counts,
+)
 from rcpscan.analysis.filters import narrowed
 from rcpscan.analysis.rcp import judged
 from rcpscan.errors import InputError
 from rcpscan.files import Named
+from rcpscan.logs.published import is_reviewed
 from rcpscan.logs.rounds import stated_round
 from rcpscan.logs.runs import UNNAMED_BENCHMARK
 from rcpscan.logs.sources import measurements_of, read_source
@@ -55,9 +62,12 @@ def load(
     recorded, parts = [], []
     places: list[Place] = []
     given: dict[str, int] = {}
+    counts = dict(asked.gpus)
+    # Among several sources, a bare count is meant for those that state none.
+    filler = counts.pop("*", None) if len(sources) > 1 else None
     for source in sources:
         studies = [parse_options(study.options, study.file) for study in source.studies]
-        own = asked.but(gpus=_counts_for(source, asked.gpus))
+        own = asked.but(gpus=_counts_for(source, counts, {each.origin.name for each in sources}))
         given |= layered(Settings(), *studies, own).gpus
         if source.saved:
             recorded.append(layered(source.saved.settings, *studies))
@@ -78,6 +88,7 @@ def load(
                 measured(measurements_of(*read_source(source, scope, resolver.progress), scope), scope)
             )
             places += [(parts[-1].files, source.logs)] if source.logs else []
+    parts = _filled(parts, filler) if filler else parts
     inputs = [path for source in sources for path in source.inputs]
     settings = shared(recorded, asked)
     settings = settings.but(filters=(layered(*recorded).filters if unapplied else {}) | settings.filters)
@@ -89,26 +100,48 @@ def load(
     )
 
 
+def _filled(parts: Sequence[Measurements], count: int) -> list[Measurements]:
+    gaps = [dict.fromkeys(gap_keys(part.groups), count) for part in parts]
+    if not any(gaps):
+        refuse_other_count([group for part in parts for group in part.groups], "*", count)
+    return [
+        part._replace(
+            origin=part.origin.but(scope=part.origin.scope.but(gpus=part.origin.scope.gpus | counts)),
+            groups=tuple(
+                new if old.system.gpus is None else old
+                for old, new in zip(part.groups, with_counts(part.groups, counts), strict=True)
+            ),
+        )
+        for part, counts in zip(parts, gaps, strict=True)
+    ]
+
+
 def _without(filters: Collection[str], part: Measurements) -> Measurements:
     scope = part.origin.scope
     kept = {name: values for name, values in scope.filters.items() if name not in filters}
     return part._replace(origin=part.origin.but(scope=scope.but(filters=kept)))
 
 
-def _counts_for(source: Source, counts: Mapping[str, int]) -> dict[str, int]:
-    """A folder may be typed as its path, as a path within its source, or by its name."""
+def _counts_for(source: Source, counts: Mapping[str, int], names: Collection[str]) -> dict[str, int]:
+    """A folder or pattern may be typed as its path, as a path within its source, or by its name.
+
+    `names` are those of all sources.
+    """
     root = Path(os.path.realpath(source.logs[0])) if len(source.logs) == 1 else None
     own = {}
     for key, count in counts.items():
         path = Path(os.path.realpath(os.path.expanduser(key)))
-        if root and path.exists() and path.is_relative_to(root):
+        # Of a pattern, only the folders before the first star can be looked up.
+        fixed = os.path.dirname(key.partition("*")[0]) if "*" in key else key
+        is_path = os.path.exists(os.path.expanduser(fixed))
+        is_within = bool(root and (root / fixed).exists())
+        if root and is_path and path.is_relative_to(root):
             own["*" if path == root else path.relative_to(root).as_posix()] = count
         elif key == source.origin.name:
             own["*"] = count
-        elif not (
-            path.exists()
-            and (os.path.isabs(key) or (root and not (root / key).exists() and not key.isdecimal()))
-        ):
+        elif key in names and not is_within:
+            continue
+        elif not (is_path and (os.path.isabs(key) or (root and not is_within and not key.isdecimal()))):
             own[
                 key.replace("\\", "/").strip("/").removeprefix("./") if not os.path.isabs(key) else path.name
             ] = count
@@ -117,7 +150,7 @@ def _counts_for(source: Source, counts: Mapping[str, int]) -> dict[str, int]:
 
 def measured(part: Measurements, scope: Scope) -> Measurements:
     """Fresh from the logs, with the user's counts and the RCP verdict of every scored group."""
-    groups = [with_count(group, scope.gpus) for group in part.groups]
+    groups = with_counts(part.groups, scope.gpus)
     return part._replace(origin=part.origin.but(scope=scope), groups=with_verdicts(groups))
 
 
@@ -126,7 +159,10 @@ def with_verdicts(
 ) -> tuple[Group, ...]:
     open_rounds = possible_rounds(group.rules for group in groups if not group.rules.round)
     return tuple(
-        judged(group, open_rounds, own) if everyone or group.score.scored else group for group in groups
+        judged(group, open_rounds, own, is_reviewed=is_reviewed(group))
+        if everyone or group.score.scored
+        else group
+        for group in groups
     )
 
 
@@ -160,7 +196,14 @@ def _revised(saved: Sequence[Measurements], asked: Scope) -> list[Measurements]:
     for part in saved:
         before = part.origin.scope
         scope = layered(Settings(**vars(before)), Settings(**vars(asked))).scope
-        groups = tuple(with_count(group, asked.gpus) for group in part.groups)
+        refuse_regrouping(part.groups, {key: n for key, n in asked.gpus.items() if before.gpus.get(key) != n})
+        renamed = set(asked.filters.get("benchmark", [])) - set(before.filters.get("benchmark", []))
+        text = next((text for text in sorted(renamed) if "=" in text), None)
+        if text and not part.origin.catalogued:
+            raise InputError(
+                f"--benchmark {text}: saved results cannot be regrouped. Name the logs as the source."
+            )
+        groups = with_counts(part.groups, asked.gpus)
         for group in groups if scope.target != before.target else ():
             if group.rules.judged_at(scope.target, scope.direction).target_text != group.setup.target:
                 raise InputError(

@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.logs.events import Damaged, Entry, Event, Metadata, Unmarked
-from rcpscan.logs.settings import certainty, setting_of
+from rcpscan.logs.settings import certainty, division_of, setting_of
 from rcpscan.records.base import Finding, Number, Scalar
 from rcpscan.rules.benchmarks import rules_for
 
@@ -63,6 +63,8 @@ class Header:
 
 @dataclass
 class Attempt:
+    line: int = 0
+    """Where it took over from the attempt before."""
     header: Header = field(default_factory=Header)
     start: Moment | None = None
     stop: Moment | None = None
@@ -118,7 +120,7 @@ class _Reader:
         elif key == self.result_key:
             self._evaluation(line, event)
         elif key == "init_start":
-            self._init_start(time_ms)
+            self._init_start(line, time_ms)
             self.current.namespace = self.current.namespace or str(event.get("namespace", ""))
         elif key == "init_stop":
             self.pending.init_stop_ms = time_ms
@@ -153,7 +155,7 @@ class _Reader:
                 not (key == "seed" and key in pending.facts)
                 and (fact := self._value(_FACTS[key], line, event)) is not None
             ):
-                pending.facts[key] = fact
+                pending.facts[key] = division_of(fact) if key == "submission_division" else fact
                 if key == "submission_benchmark":
                     self.result_key = rules_for(fact).result_key
         elif key == "train_samples":
@@ -209,7 +211,7 @@ class _Reader:
     def _record(self, moment: Moment) -> None:
         named = "submission_benchmark"
         if named in self.pending.facts and named in self.current.header.facts and self._evaluated():
-            self._next_attempt()  # It introduces itself again: a restart whose run_start is lost.
+            self._next_attempt(moment.line)  # It introduces itself again: a restart whose run_start is lost.
         self._settle()
         if self.echo_ms and moment.metadata:
             # Every rank announces each step of the way, and the first to do so speaks for the job.
@@ -228,12 +230,14 @@ class _Reader:
         header.init_stop_ms = header.init_stop_ms or pending.init_stop_ms
         self.pending = Header()
 
-    def _init_start(self, time_ms: Number | None) -> None:
-        if start := self.current.start:
-            latest_ms = self.echo_ms or start.time_ms
+    def _init_start(self, line: int, time_ms: Number | None) -> None:
+        current = self.current
+        if current.start or current.stop or current.timeline:
+            began_ms = current.start.time_ms if current.start else current.header.init_start_ms
+            latest_ms = self.echo_ms or began_ms
             if time_ms and latest_ms and time_ms < latest_ms + _QUICKEST_RESTART_MS and not self._trained():
                 return  # A slow rank's output.
-            self._next_attempt()
+            self._next_attempt(line)
         header = self.current.header
         if time_ms is not None and (header.init_start_ms is None or time_ms < header.init_start_ms):
             header.init_start_ms = time_ms
@@ -251,7 +255,7 @@ class _Reader:
             self.echoed |= {(each.key, *each.metadata.values()) for each in self.current.timeline}
             return
         if start or self.current.stop or (evaluated and self.pending.facts):
-            self._next_attempt()
+            self._next_attempt(moment.line)
         self._settle()
         self.current.start = moment
         # A sanity evaluation before the clock starts is no crossing.
@@ -266,12 +270,12 @@ class _Reader:
     def _trained(self) -> bool:
         return bool(self.current.stop) or self._evaluated()
 
-    def _next_attempt(self) -> None:
+    def _next_attempt(self, line: int) -> None:
         if len(self.attempts) >= limits.ATTEMPTS_PER_LOG:
             raise InputError(
                 f"{self.path}: more than the limit of {len(self.attempts):,} attempts. Split the log."
             )
-        self.current, self.echo_ms, self.echoed = Attempt(), None, set()
+        self.current, self.echo_ms, self.echoed = Attempt(line), None, set()
         self.attempts.append(self.current)
 
     def _report(self, code: str, line: int, message: str) -> None:

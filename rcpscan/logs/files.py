@@ -1,13 +1,14 @@
 """Reading one file: hashed, parsed and measured in a single pass."""
 
 import hashlib
+from collections.abc import Collection
 from typing import IO, NamedTuple
 
 from rcpscan import limits
 from rcpscan.catalogue.index import first_published
 from rcpscan.errors import hash_mismatch
 from rcpscan.logs.attempts import Attempt, read_attempts
-from rcpscan.logs.events import scan
+from rcpscan.logs.events import Entry, scan
 from rcpscan.logs.identity import identify
 from rcpscan.logs.power import Power, read_power
 from rcpscan.logs.runs import Logged, measure
@@ -28,14 +29,18 @@ class Reading(NamedTuple):
     path: str
     size: int
     sha256: str
+    text_sha256: str = ""
+    """Of what it holds once unpacked."""
     runs: tuple[Logged, ...] = ()
     power: Power | None = None
     json: bytes | None = None
     problem: str | None = None
     """Why a file that may hold a run cannot be read."""
     findings: tuple[Finding, ...] = ()
-    pieces: tuple[Attempt, ...] = ()
-    """Its attempts, where another file may hold more of them."""
+    entries: list[Entry] | None = None
+    """Kept where other files may hold more of the same log."""
+    is_piece: bool = False
+    """Whether they do."""
 
     @property
     def record(self) -> FileRecord:
@@ -67,7 +72,8 @@ def _unreadable(logged: Logged, reason: str) -> Logged:
     return logged._replace(run=run, trail=b"", pace=None, findings=()).noting("unreadable-run", message)
 
 
-def read_file(file: SourceFile, scope: Scope, address: str) -> Reading:
+def read_file(file: SourceFile, scope: Scope, address: str, rotated: Collection[str] = ()) -> Reading:
+    """`rotated` are the logs of the source that have numbered pieces."""
     limits.check_size(file.path, file.size, limits.FILE_BYTES, "Move it out of the source.")
     try:
         stream = file.location.open("rb", buffering=0)
@@ -75,13 +81,15 @@ def read_file(file: SourceFile, scope: Scope, address: str) -> Reading:
         problem = f"it cannot be opened ({damage_of(error)})"
         return _holding_no_run(Reading(file.path, 0, hashlib.sha256().hexdigest(), problem=problem))
     with explain_unreadable(file.path), stream:
-        reading = read_stream(stream, file.path, scope, address)
+        reading = read_stream(stream, file.path, scope, address, is_rotated=file.path in rotated)
     if file.sha256 and file.sha256 != reading.sha256:
         raise hash_mismatch(file.path, file.sha256, reading.sha256, "Restore the file that the lock names.")
     return reading
 
 
-def read_stream(stream: IO[bytes], path: str, scope: Scope, address: str = "") -> Reading:
+def read_stream(
+    stream: IO[bytes], path: str, scope: Scope, address: str = "", *, is_rotated: bool = False
+) -> Reading:
     """The hash is that of the bytes as stored, compressed or not. `address` may name the round."""
     content, role = Content(stream, path), layout.role_of(path)
     if role in ("system", "scaling"):
@@ -98,20 +106,29 @@ def read_stream(stream: IO[bytes], path: str, scope: Scope, address: str = "") -
         return Reading(
             path, *content.finish(), findings=(Finding(code="not-read", message=message, path=path),)
         )
-    attempts, findings = read_attempts(scan(content.read, path), path)
+    chunks = list(scan(content.read, path))
+    attempts, findings = read_attempts(chunks, path)
     reading = Reading(
         path, *content.finish(), problem=content.problem and f"it is damaged ({content.problem})"
     )
+    if not reading.problem and (is_rotated or (role != "result" and _may_be_piece(path, attempts))):
+        reading = reading._replace(entries=[entry for entries in chunks for entry in entries])
     if not attempts:
         return _holding_no_run(
             reading._replace(problem=_problem_of(content.head, findings) or reading.problem)
         )
-    runs = runs_of(attempts, path, reading.sha256, scope, address)
+    runs = runs_of(attempts, reading, scope, address)
     if reading.problem:
         return reading._replace(runs=(*runs[:-1], _unreadable(runs[-1], reading.problem)))
-    is_piece = layout.rotation_of(path)[1] or not (attempts[0].header.init_start_ms and attempts[-1].timeline)
-    is_piece = is_piece or not (attempts[-1].stop or runs[-1].run.converged)
-    return reading._replace(runs=runs, findings=tuple(findings), pieces=tuple(attempts) if is_piece else ())
+    return reading._replace(runs=runs, findings=tuple(findings))
+
+
+def _may_be_piece(path: str, attempts: list[Attempt]) -> bool:
+    """An archive is read before its names are known."""
+    if layout.rotation_of(path)[1] or not attempts:
+        return True
+    header = attempts[0].header
+    return not (header.init_start_ms and "submission_benchmark" in header.facts and attempts[-1].timeline)
 
 
 def _problem_of(head: bytes, damage: list[Finding]) -> str | None:
@@ -132,16 +149,16 @@ def _holding_no_run(reading: Reading) -> Reading:
     )
 
 
-def runs_of(
-    attempts: list[Attempt], path: str, sha256: str, scope: Scope, address: str
-) -> tuple[Logged, ...]:
+def runs_of(attempts: list[Attempt], reading: Reading, scope: Scope, address: str) -> tuple[Logged, ...]:
+    path, sha256 = reading.path, reading.sha256
     runs, charted = [], layout.role_of(path) != "result"
-    if not scope.round and (publication := first_published(sha256)):
+    if not scope.round and (publication := first_published(reading.text_sha256)):
         address = f"{publication.repository}/{address}"
     for number, attempt in enumerate(attempts, 1):
         official, note, doubt = identify(attempt, path, scope, address)
         judged = official.judged_at(scope.target, scope.direction)
         logged = measure(attempt, official, judged, charted=charted, path=path, attempt=number, sha256=sha256)
+        logged = logged._replace(text_sha256=reading.text_sha256)
         if doubt:
             logged = logged.untimed(doubt)
             logged = logged._replace(

@@ -1,6 +1,7 @@
 """Groups from logs that are not laid out as a round."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -37,6 +38,7 @@ def loose_groups(readings: Mapping[str, Reading], source: Source, scope: Scope) 
         for path, result in results.items()
     }
     pools = pools_of([*members, *_lost_runs(readings)], scope.gpus, scaled, entered)
+    taken: Counter[str] = Counter()
     for pool, variant in zip(pools, variants_of(pools), strict=True):
         folder = posixpath.commonpath([posixpath.dirname(each.run.path) for each in pool.members])
         address = f"{source.address}/{folder}"
@@ -44,8 +46,10 @@ def loose_groups(readings: Mapping[str, Reading], source: Source, scope: Scope) 
         first = max(runs, key=lambda each: (each.run.benchmark != UNNAMED_BENCHMARK, each.run.converged))
         round_of = choose_round(scope.round, without_systems(address, [first.run.platform]), [first.rules])
         group = group_of("", _kind(runs, address), runs, first.rules, round_of, scope)
-        parts = (group.rules.name, group.setup.platform or "-", str(group.setup.batch_size or "-"), variant)
-        group = replace(group, id="/".join(filter(None, parts)), setup=group.setup.but(variant=variant))
+        place = f"{group.rules.name}/{group.setup.platform or '-'}/{group.setup.batch_size or '-'}"
+        taken[key := f"{place}/{variant}"] += 1
+        own = variant if taken[key] == 1 else f"{variant or 'set'} ({taken[key]})"
+        group = replace(group, id=f"{place}/{own}" if own else place, setup=group.setup.but(variant=own))
         group = _with_stated_facts(_with_logged_count(group), source.studies)
         if result := results.get(first.run.path):
             factor = result.score.scaling_factor, result.score.scaling_origin or "scaling.json"
@@ -63,7 +67,7 @@ def _lost_runs(readings: Mapping[str, Reading]) -> Iterator[Logged]:
         is_named_alike = layout.name_pattern(path) in patterns and not RANK_OR_HOST.search(
             layout.file_name(path)
         )
-        is_piece = bool(reading.pieces or layout.rotation_of(path)[1])
+        is_piece = bool(reading.is_piece or layout.rotation_of(path)[1])
         if not reading.runs and (reading.problem or (is_named_alike and not is_piece)):
             yield reading.without_figure(rules_for(UNNAMED_BENCHMARK))
 

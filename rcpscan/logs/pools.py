@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from rcpscan.analysis.counts import folder_count
+from rcpscan.analysis.counts import folder_count, key_for_paths
 from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
 from rcpscan.logs.settings import certainty
-from rcpscan.logs.speeds import by_speed
+from rcpscan.logs.speeds import by_speed, lag_behind, name_prefix
 from rcpscan.records.base import Scalar
 from rcpscan.rules.chips import chip_of
 from rcpscan.sources.layout import name_pattern
 
 Facts = dict[str, Scalar]
 _IN_THE_ID = ("benchmark", "platform", "batch size")
+_PACE_NOISE = 0.02
 _OF_THE_FOLDER = ("folder's count", "folder's chip", "folder's factor")
 
 
@@ -124,17 +125,20 @@ def _place_failures(failed: Pool, pools: list[Pool]) -> None:
     if not fitting:
         pools.append(failed)
         return
-    paths = [{member.run.path for member in pool.members} for pool in fitting]
+    peers = [list(pool.members) for pool in fitting]
     for member in failed.members:
-        nearness = [max(_nearness(member.run.path, path) for path in own) for own in paths]
-        for pool, near in zip(fitting, nearness, strict=True):
-            if near == max(nearness):
-                pool.members.append(member)
+        nearness = [max(_nearness(member.run.path, peer.run.path) for peer in own) for own in peers]
+        nearest = [index for index, near in enumerate(nearness) if near == max(nearness)]
+        lags = {index: lag_behind(member, peers[index]) for index in nearest} if len(nearest) > 1 else {}
+        least = min((lag for lag in lags.values() if lag is not None), default=0)
+        for index in nearest:
+            if (lags.get(index) or 0) <= 2 * least + _PACE_NOISE:
+                fitting[index].members.append(member)
 
 
-def _nearness(path: str, other: str) -> tuple[int, bool]:
+def _nearness(path: str, other: str) -> tuple[int, bool, bool]:
     shared = posixpath.commonpath([posixpath.dirname(path), posixpath.dirname(other)])
-    return len(shared), name_pattern(path) == name_pattern(other)
+    return len(shared), name_pattern(path) == name_pattern(other), name_prefix(path) == name_prefix(other)
 
 
 def variants_of(pools: Sequence[Pool]) -> list[str | None]:
@@ -151,7 +155,7 @@ def variants_of(pools: Sequence[Pool]) -> list[str | None]:
             texts = longer if len(set(map(tuple, longer))) > len(set(map(tuple, texts))) else texts
         for pool, text in zip(own, texts, strict=True):
             variants[id(pool)] = (
-                ", ".join([*text, *([_folders(pool)] if texts.count(text) > 1 else [])]) or None
+                ", ".join([*text, *([_whereabouts(pool, own)] if texts.count(text) > 1 else [])]) or None
             )
     return [variants[id(pool)] for pool in pools]
 
@@ -163,8 +167,13 @@ def _told(name: str, pool: Pool) -> str:
     return str(value) if is_word else f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}"
 
 
-def _folders(pool: Pool) -> str:
-    folders = sorted({posixpath.dirname(member.run.path) for member in pool.members})
+def _whereabouts(pool: Pool, beside: Sequence[Pool]) -> str:
+    """Its folders, or the start of its files' names where another pool lies there too."""
+    paths = [member.run.path for member in pool.members]
+    others = [member.run.path for each in beside if each is not pool for member in each.members]
+    folders = sorted(set(map(posixpath.dirname, paths)))
+    if set(folders) & set(map(posixpath.dirname, others)) and (key := key_for_paths(paths, others)):
+        return key
     return (
         folders[0] or "top folder"
         if len(folders) == 1

@@ -8,19 +8,20 @@ from rcpscan.catalogue.index import first_published
 from rcpscan.logs.runs import Logged
 from rcpscan.records.base import Finding
 from rcpscan.records.groups import Group
+from rcpscan.rules.publications import CATALOGUED
 
 BY_HASH = "its logs are those of a published result"
 
 
 def published_results(members: Sequence[Logged], address: str) -> dict[str, Group]:
     """By path. Of the results that share a log, the one that the path names is taken, or else the first."""
-    known = [each.run for each in members if first_published(each.run.sha256)]
+    known = {each.run.path: each.text_sha256 for each in members if first_published(each.text_sha256)}
     if not known:
         return {}
     from rcpscan.catalogue.tables import results_with
 
     holders = defaultdict(list)
-    for result in results_with({run.sha256 for run in known}):
+    for result in results_with(set(known.values())):
         for sha256 in {run.sha256 for run in result.runs}:
             holders[sha256].append(result)
 
@@ -29,10 +30,17 @@ def published_results(members: Sequence[Logged], address: str) -> dict[str, Grou
         return f"/{result.system.system}/" in where, f"v{result.rules.round}" in where
 
     return {
-        run.path: max(holders[run.sha256], key=lambda result: named_by(run.path, result))
-        for run in known
-        if holders[run.sha256]
+        path: max(holders[sha256], key=lambda result: named_by(path, result))
+        for path, sha256 in known.items()
+        if holders[sha256]
     }
+
+
+def is_reviewed(group: Group) -> bool:
+    """Own logs may lie in a copy of a round, or among published ones."""
+    if not (group.published and any(each.round == group.rules.round for each in CATALOGUED)):
+        return group.published
+    return all(first_published(run.sha256) or first_published(run.fingerprint) for run in group.runs)
 
 
 def as_published(group: Group, result: Group) -> Group:

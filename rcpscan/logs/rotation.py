@@ -1,80 +1,121 @@
 """A log that was rotated into several files while its job ran."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from rcpscan.logs.attempts import Attempt, Doubt, Header
+from rcpscan.logs.attempts import RANK_ECHO_MS, Attempt, read_attempts
+from rcpscan.logs.events import Damaged, Entry
 from rcpscan.logs.files import Reading, runs_of
 from rcpscan.records.base import Finding
 from rcpscan.records.settings import Scope
 from rcpscan.sources.layout import rotation_of
 
+_COUNTER = re.compile(r"\d{1,4}")
+
 
 def rejoined(readings: Sequence[Reading], scope: Scope, address: str) -> list[Reading]:
-    """What continues an older piece moves to that piece's run."""
+    """The pieces are read again as one log, and each run goes to the piece in which it begins."""
     families = defaultdict(list)
     for reading in readings:
-        if reading.pieces:
+        if reading.entries is not None:
             families[rotation_of(reading.path)[0]].append(reading)
-    changed: dict[str, Reading] = {}
-    for pieces in families.values():
-        if len(pieces) > 1:
-            changed |= _joined(sorted(pieces, key=lambda each: _first_ms(each.pieces[0])), scope, address)
+    changed = {
+        piece.path: piece
+        for family in families.values()
+        if len(family) > 1
+        for chain in _chains(_oldest_first(family))
+        if len(chain) > 1
+        for piece in _joined(chain, scope, address)
+    }
     return [changed.get(reading.path, reading) for reading in readings]
 
 
-def _first_ms(attempt: Attempt) -> float:
-    moments = (attempt.start, *attempt.timeline[:1], attempt.stop)
-    return attempt.header.init_start_ms or next((each.time_ms or 0 for each in moments if each), 0)
+def _number(piece: Reading) -> str:
+    return rotation_of(piece.path)[1] or ""
 
 
-def _joined(pieces: list[Reading], scope: Scope, address: str) -> dict[str, Reading]:
-    attempts = {piece.path: list(piece.pieces) for piece in pieces}
-    owner, notes = pieces[0].path, {}
+def _times(piece: Reading) -> list[float]:
+    events = (event for _, event in piece.entries or () if isinstance(event, dict))
+    return [time_ms for event in events if (time_ms := event.get("time_ms"))]
+
+
+def _oldest_first(family: list[Reading]) -> list[Reading]:
+    """Counters usually run backwards and dates forwards. The clock decides where it can."""
+    rising = sorted(filter(_number, family), key=lambda piece: _number(piece).zfill(40))
+    plain = [piece for piece in family if not _number(piece)]
+    orders = [rising + plain, plain + rising]
+    orders.insert(0 if all(_COUNTER.fullmatch(_number(each)) for each in rising) else 2, rising[::-1] + plain)
+    began = {piece.path: _times(piece)[:1] for piece in family}
+
+    def steps_back(order: list[Reading]) -> float:
+        times = [time_ms for piece in order for time_ms in began[piece.path]]
+        return sum(earlier > later + RANK_ECHO_MS for earlier, later in pairwise(times))
+
+    return min(orders, key=steps_back)
+
+
+def _chains(pieces: list[Reading]) -> Iterator[list[Reading]]:
+    """Files that are named like pieces may also be logs of their own."""
+    chain = pieces[:1]
     for older, newer in pairwise(pieces):
-        head, tail = attempts[owner][-1], newer.pieces[0]
-        is_before_start = not (head.start or head.timeline)
-        if not (head.stop or tail.header.init_start_ms or (tail.start and not is_before_start)):
-            attempts[owner][-1] = _continued(
-                head, attempts[newer.path].pop(0), _skips(older.path, newer.path)
-            )
-            message = f"Continues the run in {owner}, whose line numbers go on into this file."
-            notes[newer.path] = (Finding(code="rotated", severity="info", message=message, path=newer.path),)
-        owner = newer.path if attempts[newer.path] else owner
-    return {
-        piece.path: piece._replace(
-            runs=runs_of(attempts[piece.path], piece.path, piece.sha256, scope, address),
-            findings=piece.findings + notes.get(piece.path, ()),
-        )
-        for piece in pieces
-    }
+        latest = next((piece for piece in reversed(chain) if piece.entries), older)
+        if not _continues(latest, newer, _skips(older, newer)):
+            yield chain
+            chain = []
+        chain.append(newer)
+    yield chain
 
 
-def _skips(older: str, newer: str) -> bool:
+def _continues(older: Reading, newer: Reading, is_after_gap: bool) -> bool:
+    before, after = (read_attempts([each.entries or []], each.path)[0] for each in (older, newer))
+    head, tail = before[-1] if before else Attempt(), after[0] if after else Attempt()
+    if _number(older) == _number(newer) or (is_after_gap and head.stop):
+        return False
+    if not (tail.start or tail.header.init_start_ms):
+        return True
+    ended, began = _times(older)[-1:], _times(newer)[:1]
+    pause_ms = began[0] - ended[0] if began and ended else 0
+    is_closed = head.stop and older.entries and head.stop.line == older.entries[-1][0]
+    has_crashed = head.header.init_start_ms and tail.header.init_start_ms and pause_ms > RANK_ECHO_MS
+    return not (is_after_gap or is_closed or has_crashed or pause_ms < -RANK_ECHO_MS)
+
+
+def _skips(older: Reading, newer: Reading) -> bool:
     """Whether a numbered piece between two is missing."""
-    numbers = [rotation_of(path)[1] or "0" for path in (older, newer)]
-    is_counted = all(re.fullmatch(r"\d{1,4}", number) for number in numbers)
-    return is_counted and bool(rotation_of(older)[1]) and abs(int(numbers[0]) - int(numbers[1])) > 1
+    one, other = _number(older), _number(newer) or "0"
+    return bool(_COUNTER.fullmatch(one) and _COUNTER.fullmatch(other)) and abs(int(one) - int(other)) > 1
 
 
-def _continued(head: Attempt, tail: Attempt, is_after_gap: bool) -> Attempt:
-    lines = max((moment.line for moment in (head.start, *head.timeline) if moment), default=0)
-    header = Header(
-        tail.header.facts | head.header.facts,
-        (tail.header.hyperparameters if not head.start else {}) | head.header.hyperparameters,
-        head.header.init_start_ms,
-        head.header.init_stop_ms or tail.header.init_stop_ms,
-    )
-    doubts = [*([Doubt(0, None)] if is_after_gap else []), *tail.doubts]
+def _joined(chain: list[Reading], scope: Scope, address: str) -> Iterator[Reading]:
+    entries: list[Entry] = []
+    offsets = []
+    for older, piece in zip([None, *chain], chain, strict=False):
+        offsets.append(offset := entries[-1][0] if entries else 0)
+        if older and _skips(older, piece):
+            entries.append((offset, Damaged(None, "a piece is missing")))
+        entries += [(line + offset, event) for line, event in piece.entries or ()]
+    owned = defaultdict(list)
+    for attempt in read_attempts([entries], chain[0].path)[0]:
+        index = bisect_left(offsets, attempt.line or 1) - 1
+        owned[index].append(_moved_up(attempt, offsets[index]))
+    for index, piece in enumerate(chain):
+        findings = [finding for finding in piece.findings if not (owned and finding.code == "not-a-log")]
+        if earlier := [each for each in owned if each < index]:
+            message = f"Continues {chain[max(earlier)].path}, whose line numbers go on into this file."
+            findings.append(Finding(code="rotated", severity="info", message=message, path=piece.path))
+        runs = runs_of(owned.get(index, []), piece, scope, address)
+        yield piece._replace(runs=runs, findings=tuple(findings), is_piece=bool(owned))
+
+
+def _moved_up(attempt: Attempt, lines: int) -> Attempt:
     return replace(
-        head,
-        header=header,
-        start=head.start or tail.start,
-        stop=tail.stop and tail.stop._replace(line=tail.stop.line + lines),
-        timeline=head.timeline + [moment._replace(line=moment.line + lines) for moment in tail.timeline],
-        doubts=head.doubts + [doubt._replace(line=doubt.line + lines) for doubt in doubts],
-        damaged=head.damaged or tail.damaged,
+        attempt,
+        start=attempt.start and attempt.start._replace(line=attempt.start.line - lines),
+        stop=attempt.stop and attempt.stop._replace(line=attempt.stop.line - lines),
+        timeline=[moment._replace(line=moment.line - lines) for moment in attempt.timeline],
+        doubts=[doubt._replace(line=doubt.line - lines) for doubt in attempt.doubts],
     )

@@ -41,6 +41,8 @@ class Logged(NamedTuple):
     """Milliseconds per sample, over the evaluations up to the crossing."""
     began_ms: Number | None = None
     namespace: str = ""
+    text_sha256: str = ""
+    """Of its log, unpacked."""
     findings: tuple[Finding, ...] = ()
 
     def noting(self, code: str, message: str, line: int | None = None, **changes: Any) -> "Logged":
@@ -91,7 +93,7 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         official,
         unit,
         facts.get("submission_org") or None,
-        facts.get("submission_division", "").casefold() or None,
+        facts.get("submission_division") or None,
         attempt.header.hyperparameters,
         evaluations[0].progress if evaluations else None,
         _evaluation_interval(reached),
@@ -231,7 +233,7 @@ def _stop_figures(attempt: Attempt, rules: Rules, evaluations: list[Evaluation])
     stop, header, status = attempt.stop, attempt.header, attempt.status
     minutes = crossings.minutes_since_start(attempt, stop.time_ms) if stop else None
     crossing = crossings.first_crossing(evaluations, rules)
-    division = header.facts.get("submission_division", "closed").casefold()
+    division = header.facts.get("submission_division", "closed")
     reasons = (
         (attempt.damaged, "it has a damaged event"),
         (stop is None, "it has no run_stop"),

@@ -35,6 +35,11 @@ def certainty(key: str) -> Literal["certain", "likely", "possible"] | None:
     return "certain" if _CERTAIN.search(name) else "likely" if _LIKELY.search(name) else "possible"
 
 
+def division_of(text: str) -> str:
+    name = text.strip().casefold()
+    return "closed" if name == "close" else name
+
+
 def setting_of(key: str, value: object) -> Scalar | None:
     """Free text is where paths, names and tokens would reach a report, so only its digest is kept."""
     if isinstance(value, int | float):

@@ -34,7 +34,8 @@ def read_source(source: Source, scope: Scope, progress: Progress) -> tuple[Sourc
         return _read_archive(source, source.archive, scope, progress)
     readings = []
     is_large = sum(file.size for file in source.files) > _PARALLEL_FROM_BYTES
-    read = partial(read_file, scope=scope, address=source.address)
+    rotated = {log for log, number in (layout.rotation_of(file.path) for file in source.files) if number}
+    read = partial(read_file, scope=scope, address=source.address, rotated=rotated)
     for reading in map_in_order(read, source.files, worth_it=is_large):
         readings.append(reading)
         progress("Reading", len(readings), len(source.files))
@@ -104,7 +105,7 @@ def measurements_of(source: Source, readings: Sequence[Reading], scope: Scope) -
     used = [
         each
         for each in readings
-        if each.path in entered or each.path in owners or each.runs or each.pieces or each.json is not None
+        if each.path in entered or each.path in owners or each.runs or each.is_piece or each.json is not None
     ]
     return Measurements(
         _recognised(source.origin, [reading.sha256 for reading in used]),

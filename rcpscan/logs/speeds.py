@@ -1,14 +1,18 @@
 """Folders whose runs log the same but differ in speed, as on another GPU count or chip."""
 
 import math
+import re
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 from rcpscan.logs.runs import Logged
+from rcpscan.sources.layout import file_name
 from rcpscan.stats.student import t_quantile
 
+_DEEPEST = 32
 _LEVEL = 0.9995
 _LEAST_GAPS = ((5, math.log(1.03)), (2, math.log(1.05)), (1, math.log(1.5)))
 """By the runs on the smaller side: a few runs can agree closely by chance."""
@@ -36,14 +40,39 @@ class _Cluster(NamedTuple):
 
 
 def by_speed(members: Sequence[Logged], depth: int = 0) -> list[list[Logged]]:
-    """From the deepest folders up. The runs that lie in one folder always stay together."""
+    """From the deepest folders up."""
     inside: dict[str | None, list[Logged]] = defaultdict(list)
     for member in members:
         folders = member.run.path.split("/")[:-1]
-        inside[folders[depth] if depth < min(len(folders), 32) else None].append(member)
+        inside[folders[depth] if depth < min(len(folders), _DEEPEST) else None].append(member)
     parts = [
-        part for name, own in inside.items() for part in ([own] if name is None else by_speed(own, depth + 1))
+        part
+        for name, own in inside.items()
+        for part in (_by_name(own) if name is None else by_speed(own, depth + 1))
     ]
+    return _regrouped(members, parts)
+
+
+def name_prefix(path: str) -> list[str]:
+    """The words of a file's name before the last, which numbers the run: `g8` of `g8_0.log`."""
+    return re.split(r"[-_ ]+", file_name(path))[:-1][:_DEEPEST]
+
+
+def _by_name(members: list[Logged], depth: int = 0) -> list[list[Logged]]:
+    """Within a folder, a start of the name that several runs share stands for a folder."""
+    named: dict[tuple[str, ...], list[Logged]] = defaultdict(list)
+    for member in members:
+        named[tuple(name_prefix(member.run.path)[depth : depth + 1])].append(member)
+    parts, rest = [], []
+    for word, own in named.items():
+        if word and len({each.run.path for each in own}) > 1 and len({each.trail for each in own}) > 1:
+            parts += _by_name(own, depth + 1)
+        else:
+            rest += own
+    return _regrouped(members, [*parts, rest] if rest else parts)
+
+
+def _regrouped(members: Sequence[Logged], parts: list[list[Logged]]) -> list[list[Logged]]:
     clusters = list(map(_Cluster.of, parts))
     timed = _merge_alike(
         sorted((each for each in clusters if each.paces), key=lambda each: fmean(each.paces))
@@ -52,6 +81,20 @@ def by_speed(members: Sequence[Logged], depth: int = 0) -> list[list[Logged]]:
     if len(timed) < 2:
         return [list(members)]
     return [each.members for each in timed] + ([untimed] if untimed else [])
+
+
+def lag_behind(failed: Logged, peers: Sequence[Logged]) -> float | None:
+    """How far its pace is from theirs, as a logarithm. Start-up weighs more in a short run, so
+    the times to its last evaluation are compared where the peers have that one too."""
+    paces = [peer.pace for peer in peers if peer.pace]
+    if not (failed.pace and paces):
+        return None
+    at = len(failed.trail) - 8 * (2 + max(len(failed.rules.targets), 1))
+    (elapsed, progress), *others = (
+        array("d", each.trail[at : at + 16].ljust(16, b"\0")) for each in (failed, *peers)
+    )
+    times = [time for time, done in others if done == progress and time > 0]
+    return abs(math.log(elapsed / median(times) if times and elapsed > 0 else failed.pace / median(paces)))
 
 
 def _merge_alike(clusters: list[_Cluster]) -> list[_Cluster]:

@@ -5,11 +5,11 @@ import hashlib
 import io
 from typing import IO, Any
 
-from xopen import xopen
-
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.sources.archives import damage_of
+
+_PACKED_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
 
 
 class _Stored(io.RawIOBase):
@@ -34,7 +34,12 @@ class Content:
     def __init__(self, stream: IO[bytes], path: str) -> None:
         self._stored, self._path, self._expanded = _Stored(stream), path, 0
         self._buffered = io.BufferedReader(self._stored)
-        self._plain: Any = xopen(self._buffered, "rb", threads=0)
+        self._plain: Any = self._buffered
+        self._text_digest = self._stored.digest
+        if self._buffered.peek().startswith(_PACKED_STARTS):
+            from xopen import xopen
+
+            self._plain, self._text_digest = xopen(self._buffered, "rb", threads=0), hashlib.sha256()
         self._decoder: codecs.IncrementalDecoder | None = None
         self.head = b""
         self.problem: str | None = None
@@ -48,7 +53,9 @@ class Content:
         except Exception as error:
             self.problem = damage_of(error)
         data = b"".join(blocks)
-        self._watch_expansion(len(data))
+        if self._plain is not self._buffered:
+            self._watch_expansion(len(data))
+            self._text_digest.update(data)
         if not self.head:
             self.head = data
             # Windows PowerShell redirects a program's output as UTF-16.
@@ -56,12 +63,12 @@ class Content:
                 self._decoder = codecs.getincrementaldecoder("utf-16")("replace")
         return self._decoder.decode(data).encode() if self._decoder else data
 
-    def finish(self) -> tuple[int, str]:
-        """The stored size and SHA-256."""
+    def finish(self) -> tuple[int, str, str]:
+        """The stored size and SHA-256, and the SHA-256 of what was unpacked."""
         rest = memoryview(bytearray(io.DEFAULT_BUFFER_SIZE))
         while self._stored.readinto(rest):
             pass
-        return self._stored.size, self._stored.digest.hexdigest()
+        return self._stored.size, self._stored.digest.hexdigest(), self._text_digest.hexdigest()
 
     def _watch_expansion(self, count: int) -> None:
         """A compressed file need not declare its size."""

@@ -14,6 +14,7 @@ from rcpscan.logs.published import BY_HASH, as_published, published_results
 from rcpscan.logs.ranks import without_ranks
 from rcpscan.logs.rounds import Round, choose_round, names_round, stated_round, without_systems
 from rcpscan.logs.runs import Logged
+from rcpscan.logs.settings import division_of
 from rcpscan.logs.systems import scaling_in, system_in
 from rcpscan.records.base import Finding
 from rcpscan.records.groups import BY_SYSTEM_FILE, Group, System
@@ -36,7 +37,9 @@ def submissions(
         round_of = choose_round(scope.round, named, (rules for _, rules in entered))
         if not stated_round(scope.round, named).name:
             # A round carries some results over from earlier ones.
-            known = [first_published(readings[path].sha256) for cell, _ in entered for path in cell.results]
+            known = [
+                first_published(readings[path].text_sha256) for cell, _ in entered for path in cell.results
+            ]
             if rounds := [each.round for each in known if each]:
                 round_of = Round(max(rounds), BY_HASH) if not names_round(named) else round_of
         # A submission in the making is one submitter's, and the checker has yet to write its factors.
@@ -46,7 +49,9 @@ def submissions(
         )
         is_published = names_round(named) or len(orgs) > 1 or is_scaled
         for cell, rules in entered:
-            known = [first_published(readings[path].sha256) for path in cell.results if readings[path].runs]
+            known = [
+                first_published(readings[path].text_sha256) for path in cell.results if readings[path].runs
+            ]
             is_official = any(known) or stated_round(None, named).name is not None
             group = _submission(cell, rules, readings, round_of, scope, is_official)
             if any(known) and not cell.system_file:
@@ -125,7 +130,7 @@ def _described(group: Group, cell: Cell, reading: Reading | None) -> Group:
     if described is None:
         return replace(group, system=System(org=org, system=cell.system), findings=group.findings + findings)
     logged = group.setup.division
-    division = " ".join(sorted(words(described.division or ""))) or logged
+    division = division_of(" ".join(sorted(words(described.division or "")))) or logged
     if logged not in (None, division):
         message = f"The system file says {division} division and the logs say {logged}; the file is used."
         findings += (Finding(code="division-differs", message=message),)

@@ -30,6 +30,13 @@ def shared(own: Sequence[Settings], asked: Settings) -> Settings:
             if not (is_settled or name in _DESCRIPTIVE):
                 option = "prices" if name == "offers" else name.removesuffix("_minutes")
                 raise InputError(f"The sources record different settings of {option}. Give one --{option}.")
+    if "price" in agreed and not asked.price and not all(settings.price for settings in own):
+        if not asked.has_price_list:
+            raise InputError(
+                f"Only some of the sources record a price ({agreed['price']:g} a GPU-hour), which need not "
+                "hold for the others. Give --price for all of them, or --prices with one for each chip."
+            )
+        del agreed["price"]
     return layered(Settings(**agreed), asked)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rcpscan.errors import InputError
 from rcpscan.rules.chips import chips_named
-from rcpscan.settings.terms import names_instance, plain, speaks_of_price
+from rcpscan.settings.terms import counts_in, names_instance, plain, speaks_of_price
 from rcpscan.tabular import match_headings, read_small_table
 from rcpscan.text import listed, words
 
@@ -45,6 +45,7 @@ COLUMNS = {
 _FORM = re.compile(r"\b(form|interface|variant|interconnect|socket|vram|memory)\b")
 # Columns that hold numbers, or speak of prices, and yet only describe.
 _HARDWARE = re.compile(r"\b(v?cpus?|cores|v?ram|memory|storage|disk|ssd|nvme|network|bandwidth|tflops|tdp)\b")
+_OF_GPUS = re.compile(r"\b(gpus?|accelerators?|vram|hbm)\b")
 _NOTE = re.compile(
     r"\b(id|sku|row|index|type|date|updated|valid|source|url|notes?|comments?|remarks?|description|region"
     r"|zone)\b|^(#|no\.?|)$"
@@ -80,11 +81,17 @@ def read_rows(path: Path) -> Iterator[Row]:
         for index in others:
             _refuse_unclear(headings[index], row[index], where)
             cells["accelerator"] = _with_form(cells["accelerator"], headings[index], row[index])
+        counts = [
+            f"{count} GPUs"
+            for index in others
+            if index not in notes
+            for count in counts_in(row[index], is_of_gpus=bool(_OF_GPUS.search(plain(headings[index]))))
+        ]
         yield Row(
             where,
             cells,
             headings[positions["price"]] if "price" in positions else "",
-            (*titles, *(row[index] for index in notes)),
+            (*titles, *(row[index] for index in notes), *counts),
             any(row[index] and names_instance(headings[index]) for index in others),
             # Semicolons mark a spreadsheet in whose language 1.250 is over a thousand.
             point_may_group=table.header.separator == ";",

@@ -31,6 +31,16 @@ _COUNT_AFTER = r"(?<![a-rt-wyz])(?!(?<=pcie )x16)[x×] ?(\d{1,3})\b(?! ?g)|(?<![
 _SIZE_IN_NAME = re.compile(
     r"^\d{1,2} |(?:[-.:(]|(?<=[0x]) )(2|4|8|16|32|64|72|128|256)\)?$|\d+xlarge|\b(node|instance|server$)"
 )
+_FORMS = r"sxm\d?|oam|pcie|nvl"
+_COUNT_WORDS = {"dual|two": 2, "quad|four": 4, "octo|eight": 8, "sixteen": 16}
+_LOOSE_COUNT = re.compile(
+    rf"(?<![\w.])(\d{{1,3}})(?: ?[x×](?![a-z])|[x×]|[- ](?:way|pack|{_FORMS})\b)"
+    r"|(?:(?<![a-z0-9])|(?<=sxm|oam))[x×] ?(\d{1,3})\b"
+)
+_OTHER_MULTIPLE = re.compile(
+    r"\bx86\b|\b24 ?[x×] ?7\b|\b(?:pcie|gen) ?[\d.]* x16\b|\b\d+ ?[x×] ?(?:[\d.]+ ?(?:tb|gbe|gbps|gb/s|g)\b"
+    r"|(?:intel|amd )? ?(?:xeon|epyc)|v?cpu|nvme|ssd|nic|connectx|infiniband|faster)"
+)
 _REMARK = re.compile(
     rf"(?:\bper[ -]|/ ?)(?:(?:{_GPU})[ -])?(?:{_GPU}|{_INSTANCE}|{_OTHER_PERIODS}|hour|hr|month|mo)\b"
     rf"|\b(?:hourly|monthly|daily|weekly|yearly|annual)(?= (?:{_MONEY})|$)|\b\d+ ?[-x×]? ?gpus?\b"
@@ -119,8 +129,19 @@ def hints_at_instance(name: str) -> bool:
 def remarks_in(text: str) -> list[str]:
     """The phrases of a title or a note that say what a price is for."""
     prose = re.sub(r"https?://\S+", "", plain(text))
-    count = count_in(prose)[1] if chips_named(prose) else None
-    return [*_REMARK.findall(prose), *([f"{count} GPUs"] if count else [])]
+    return [*_REMARK.findall(prose), *(f"{count} GPUs" for count in counts_in(prose))]
+
+
+def counts_in(text: str, *, is_of_gpus: bool = True) -> list[int]:
+    """What may be counts of GPUs. In a text on other hardware, only those that are called so."""
+    prose = plain(text)
+    for word, count in _COUNT_WORDS.items():
+        prose = re.sub(rf"\b(?:{word})(?=[ -](?:{_GPU}|{_FORMS})\b|$)", f"{count}x", prose)
+    named = count_in(prose)[1] if chips_named(prose) else None
+    found = re.findall(rf"\b(\d+) ?[-x×]? ?(?:{_GPU})\b|\b(?:{_GPU}) ?[:=] ?(\d+)\b", prose)
+    if is_of_gpus:
+        found += _LOOSE_COUNT.findall(_OTHER_MULTIPLE.sub(" ", prose))
+    return [*([named] if named else []), *(int("".join(digits)) for digits in found)]
 
 
 def plain(text: str) -> str:

@@ -145,3 +145,26 @@ def test_a_small_list_needs_no_polars(tmp_path):
     (tmp_path / "a.csv").write_text("gpu,price\nSynthetic GPU,2")
     code = "import rcpscan, sys; rcpscan.summary('demo', prices='a.csv'); assert 'polars' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        *(
+            ("configuration", cell)
+            for cell in ("8x SXM", "8xSXM5", "SXM x8", "8-way", "eight GPUs", "8 cards")
+        ),
+        ("notes", "HGX board (8×)"),
+        ("GPU memory", "8x 180GB"),
+        ("network", "NVLink over 8 GPUs"),
+    ],
+)
+def test_a_count_in_a_column_that_is_not_read_is_never_ignored(read, heading, cell):
+    with pytest.raises(rcpscan.InputError, match="says '8 GPUs'"):
+        read(f"accelerator,{heading},price\nB200,{cell},32\n")
+    assert rates(read(f"accelerator,{heading},gpus,price\nB200,{cell},8,32\n"))[0] == {"B200": 4}
+
+
+@pytest.mark.parametrize("cell", ["1x OAM", "PCIe x16", "x86 host", "2x Xeon", "8x 400G IB", "24x7 support"])
+def test_other_multiples_are_no_count_of_gpus(read, cell):
+    assert rates(read(f"accelerator,configuration,price\nB200,{cell},4\n"))[0] == {"B200": 4}
