@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from rcpscan.rules.publications import CATALOGUED, Publication
@@ -24,6 +24,7 @@ def _entries() -> bytes:
     return FILE.read_bytes()
 
 
+@lru_cache(maxsize=8192)
 def first_published(key: str) -> Publication | None:
     """The earliest round with a log of this SHA-256, or a run of this fingerprint."""
     entries, wanted = _entries(), bytes.fromhex(key)[:_KEY_BYTES]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -44,6 +45,10 @@ class Moment(NamedTuple):
     time_ms: Number | None
     metadata: Metadata
     value: float = math.nan
+
+
+_moment = partial(tuple.__new__, Moment)
+"""From a tuple of its fields, in a third of the constructor's time."""
 
 
 class Doubt(NamedTuple):
@@ -89,13 +94,7 @@ def read_attempts(chunks: Iterable[list[Entry]], path: str) -> tuple[list[Attemp
     """No attempts means that the file is no training log."""
     reader = _Reader(path)
     for entries in chunks:
-        for line, event in entries:
-            if isinstance(event, dict):
-                reader.take(line, event)
-            elif isinstance(event, Damaged):
-                reader.take_damaged(line, event)
-            else:
-                reader.take_unmarked(line, event)
+        reader.take_all(entries)
     return reader.finish()
 
 
@@ -112,6 +111,40 @@ class _Reader:
         self.result_key = "eval_accuracy"
         self.echo_ms: Number | None = None
         self.echoed: set[object] = set()
+
+    def take_all(self, entries: list[Entry]) -> None:
+        """Most events are steps of a run that is under way, and take the short way into its timeline."""
+        steps = None
+        for line, event in entries:
+            if isinstance(event, dict):
+                key = event["key"]
+                if steps is not None:
+                    if key in _TIMELINE:
+                        steps.append(
+                            _moment((key, line, event.get("time_ms"), event.get("metadata", {}), math.nan))
+                        )
+                        continue
+                    if key == self.result_key and type(value := event.get("value")) is float:
+                        steps.append(
+                            _moment(
+                                (
+                                    "eval_accuracy",
+                                    line,
+                                    event.get("time_ms"),
+                                    event.get("metadata", {}),
+                                    value,
+                                )
+                            )
+                        )
+                        continue
+                self.take(line, event)
+            elif isinstance(event, Damaged):
+                self.take_damaged(line, event)
+            else:
+                self.take_unmarked(line, event)
+            pending = self.pending
+            is_unsettled = pending.facts or pending.hyperparameters or pending.init_stop_ms or self.echo_ms
+            steps = None if is_unsettled else self.current.timeline
 
     def take(self, line: int, event: Event) -> None:
         key, time_ms = event["key"], event.get("time_ms")
@@ -199,7 +232,7 @@ class _Reader:
     def _value(self, adapter: TypeAdapter[Any], line: int, event: Event) -> Any:
         key, value = event["key"], event.get("value")
         try:
-            return adapter.validate_python([] if isinstance(value, bool) else value)
+            return adapter.validator.validate_python([] if isinstance(value, bool) else value)
         except ValidationError as error:
             problem = f"its value: {error.errors()[0]['msg']}"
         if key in (self.result_key, "global_batch_size"):

@@ -1,7 +1,7 @@
 """An attempt's evaluations, and the first of them that meets the target."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,6 +23,9 @@ class Evaluation(NamedTuple):
     progress: Number | None
     values: tuple[float, ...]
     """One for each of the benchmark's targets."""
+
+
+_evaluation = partial(tuple.__new__, Evaluation)
 
 
 def progress_key(attempt: Attempt, rules: Rules) -> tuple[str, str]:
@@ -51,11 +54,13 @@ def progress_of(moment: Moment, key: str) -> Number | None:
 
 def evaluations_of(attempt: Attempt, rules: Rules, key: str) -> list[Evaluation]:
     """In log order; or, where several metrics are logged apart, paired and in order of progress."""
-    moments = [moment for moment in attempt.timeline if moment.key == "eval_accuracy"]
     if len(rules.targets) < 2:
         return [
-            Evaluation(each.line, each.time_ms, progress_of(each, key), (each.value,)) for each in moments
+            _evaluation((line, time_ms, metadata.get(key), (value,)))
+            for name, line, time_ms, metadata, value in attempt.timeline
+            if name == "eval_accuracy"
         ]
+    moments = [moment for moment in attempt.timeline if moment.key == "eval_accuracy"]
     by_progress: dict[Number, dict[str, Moment]] = {}
     for moment in moments:
         if (progress := progress_of(moment, key)) is not None:

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, groupby, repeat
+from operator import itemgetter
 from typing import Any, NotRequired
 
 from pydantic import OnErrorOmit, TypeAdapter, ValidationError
@@ -15,6 +17,7 @@ from rcpscan.records.base import Number
 
 MARKER = b":::MLLOG"
 CHUNK_BYTES = 4 * limits.MIB
+_FEW_EVENTS = 100
 
 
 class Metadata(TypedDict, total=False):
@@ -61,9 +64,17 @@ _SCALAR = rb"(?:-?[0-9]++(?:\.[0-9]++)?+(?:e[-+][0-9]++)?+|%s|true|false|null|Na
 _OBJECT = rb"\{%s: %s(?:, %s: %s)*+\}" % (_STRING, _SCALAR, _STRING, _SCALAR)
 _UNUSED = (
     rb' \{"namespace": "", "time_ms": [0-9]++, "event_type": "[A-Z_]++", '
-    rb'"key": "(?:tracked_stats|train_loss|cache_clear|weights_initialization|eval_stop)", '
+    rb'"key": "(?:weights_initialization|tracked_stats|eval_stop|cache_clear|train_loss|throughput|current_lr'
+    rb'|epoch_start|epoch_stop)", '
     rb'"value": (?:%s|%s), "metadata": %s\}' % (_OBJECT, _SCALAR, _OBJECT)
 )
+# Every rank announces its init_start, which makes thousands of them in a large job.
+_INIT_START = re.compile(
+    rb' \{"namespace": "", "time_ms": [1-9][0-9]{12}, "event_type": "INTERVAL_START", "key": "init_start", '
+    rb'"value": null, "metadata": %s\}\r?' % _OBJECT
+)
+_AFTER_TIME = len(b' {"namespace": "", "time_ms": ') + 13
+_TRAINING = re.compile(rb"run_st|block_st|eval_(?:start|accuracy|error)")
 _CANDIDATE = re.compile(MARKER + rb"(?!%s)(.*)" % _UNUSED)
 _DOCKER_LINE = re.compile(rb'^\{(?:"\w++": ?"[^"\\\n]*+", ?)*?"log": ?("(?:[^"\\\n]++|\\.)*+").*\n?', re.M)
 _LEGIBLE_KEY = re.compile(rb'"key"\s*:\s*"(\w{1,80})"\s*[,}]')
@@ -75,9 +86,9 @@ def scan(read: Callable[[int], bytes], name: str) -> Iterator[list[Entry]]:
     """The entries of a log with their line numbers, a chunk at a time."""
     line, seen, damaged = 1, 0, 0
     for chunk, is_last in _whole_lines(read, name):
-        entries, line = _scan_chunk(_unwrapped(chunk), line, is_last, name)
+        entries, line, broken = _scan_chunk(_unwrapped(chunk), line, is_last, name)
         seen += len(entries)
-        damaged += sum(type(event) is not dict for _, event in entries)
+        damaged += broken
         if seen > limits.EVENTS_PER_LOG:
             raise InputError(
                 f"{name}: more than the limit of {limits.EVENTS_PER_LOG:,} events. Split the log."
@@ -132,29 +143,51 @@ def _check_event_length(length: int, where: str) -> None:
     limits.check_size(f"{where}: an event's line", length, limits.EVENT_BYTES, "Shorten or remove that line.")
 
 
-def _scan_chunk(chunk: bytes, first_line: int, is_last: bool, name: str) -> tuple[list[Entry], int]:
-    lines, texts = [], []
-    line, position = first_line, 0
-    for found in _CANDIDATE.finditer(chunk):
-        line += chunk.count(b"\n", position, found.start())
-        position = found.end()
-        lines.append(line)
-        texts.append(found[1])
-    entries = _validate(lines, texts, name)
-    evaluations = sum(type(event) is dict and event["key"] == "eval_accuracy" for _, event in entries)
-    if chunk.count(_EVALUATION) > evaluations:
+def _scan_chunk(chunk: bytes, first_line: int, is_last: bool, name: str) -> tuple[list[Entry], int, int]:
+    """The entries, the line that the next chunk starts on, and how many entries are no sound events."""
+    parts = _CANDIDATE.split(chunk)
+    gaps, texts = parts[::2], parts[1::2]
+    counts = map(bytes.count, gaps[:-1] if is_last else gaps, repeat(b"\n"))
+    ends = list(accumulate(counts, initial=first_line))
+    lines = ends[1 : len(texts) + 1]
+    if first_line == 1 and len(texts) > _FEW_EVENTS:
+        lines, texts = _without_echoes(lines, texts)
+    sound = _validated(lines, texts)
+    entries = _salvaged(lines, texts, name) if sound is None else sound
+    if _EVALUATION in b"\n".join(gaps):
         entries = sorted([*entries, *_unmarked(chunk, first_line)], key=lambda entry: entry[0])
-    return entries, line if is_last else line + chunk.count(b"\n", position)
+    return entries, ends[-1], 0 if entries is sound else sum(type(event) is not dict for _, event in entries)
 
 
-def _validate(lines: list[int], texts: list[bytes], name: str) -> list[Entry]:
-    if max(map(len, texts), default=0) <= limits.EVENT_BYTES:
-        try:
-            events = _EVENTS.validate_json(b"[" + b",".join(texts) + b"]")
-            if len(events) == len(texts):
-                return list(zip(lines, events, strict=True))
-        except ValidationError:
-            pass
+def _without_echoes(lines: list[int], texts: list[bytes]) -> tuple[list[int], list[bytes]]:
+    """Of the init_starts that open a log and differ in time alone, only the earliest tells anything."""
+    kept: list[tuple[int, bytes]] = []
+    at = 0
+    for _, alike in groupby(texts, itemgetter(slice(_AFTER_TIME, None))):
+        run = list(alike)
+        if _TRAINING.search(run[0]):
+            break
+        # Text that sorts between two of the standard form starts like them.
+        if len(run) > 2 and _INIT_START.fullmatch(first := min(run)) and _INIT_START.fullmatch(max(run)):
+            kept.append((lines[at], first))
+        else:
+            kept += zip(lines[at : at + len(run)], run, strict=True)
+        at += len(run)
+    return [line for line, _ in kept] + lines[at:], [text for _, text in kept] + texts[at:]
+
+
+def _validated(lines: list[int], texts: list[bytes]) -> list[Entry] | None:
+    """All at once; None where any is faulty."""
+    if max(map(len, texts), default=0) > limits.EVENT_BYTES:
+        return None
+    try:
+        events = _EVENTS.validate_json(b"[%b]" % b",".join(texts))
+    except ValidationError:
+        return None
+    return list(zip(lines, events, strict=True)) if len(events) == len(texts) else None
+
+
+def _salvaged(lines: list[int], texts: list[bytes], name: str) -> list[Entry]:
     entries: list[Entry] = []
     damaged = 0
     for line, text in zip(lines, texts, strict=True):

@@ -1,12 +1,13 @@
 """Where a run's time went on its way to the crossing."""
 
+from functools import partial
 from itertools import pairwise
 from math import fsum
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rcpscan.logs.attempts import Moment
-from rcpscan.logs.crossing import Evaluation, progress_of
+from rcpscan.logs.crossing import Evaluation
 from rcpscan.records.base import Number
 from rcpscan.records.runs import Phases
 
@@ -21,6 +22,9 @@ class Span(NamedTuple):
     minutes: float
 
 
+_span = partial(tuple.__new__, Span)
+
+
 class Timeline(NamedTuple):
     startup_minutes: float
     training: list[Span]
@@ -32,27 +36,28 @@ class Timeline(NamedTuple):
 
 def read_timeline(moments: list[Moment], start_ms: Number, key: str) -> Timeline | str:
     """The stretches up to the last moment, or why the log does not tell them."""
-    opened: dict[str, Number] = {}
-    first_block_ms = early_pace = None
+    block_ms = evaluation_ms = first_block_ms = early_pace = None
     training: list[Span] = []
     evaluations: list[Span] = []
     blocks: list[Span] = []
-    for moment in moments:
-        if moment.time_ms is None:
+    for name, _, time_ms, metadata, _ in moments:
+        if time_ms is None:
             return "some events have no timestamp"
-        if moment.key in ("block_start", "eval_start"):
-            opened[moment.key] = moment.time_ms
-            if first_block_ms is None and moment.key == "block_start":
-                first_block_ms = moment.time_ms
-        elif moment.key == "block_stop" and "block_start" in opened:
-            blocks.append(
-                Span(progress_of(moment, key) or 0, (moment.time_ms - opened.pop("block_start")) / 60_000)
-            )
-        elif moment.key == "eval_accuracy":
-            progress = progress_of(moment, key)
-            if "eval_start" not in opened or progress is None:
+        if name == "block_start":
+            block_ms = time_ms
+            if first_block_ms is None:
+                first_block_ms = time_ms
+        elif name == "eval_start":
+            evaluation_ms = time_ms
+        elif name == "block_stop" and block_ms is not None:
+            blocks.append(_span((metadata.get(key) or 0, (time_ms - block_ms) / 60_000)))
+            block_ms = None
+        elif name == "eval_accuracy":
+            progress: Any = metadata.get(key)
+            if evaluation_ms is None or progress is None:
                 return "the evaluations lack eval_start or their progress"
-            evaluations.append(Span(progress, (moment.time_ms - opened.pop("eval_start")) / 60_000))
+            evaluations.append(_span((progress, (time_ms - evaluation_ms) / 60_000)))
+            evaluation_ms = None
             done = training[-1].progress if training else 0
             if progress > done and not blocks:
                 return "block_start and block_stop do not enclose the training between evaluations"
@@ -69,6 +74,8 @@ def _stretches(blocks: list[Span], done: Number, reached: Number) -> list[Span]:
     """Some logs give a block's size for its progress; then only the evaluation's can be trusted."""
     if reached <= done:
         return []
+    if len(blocks) == 1:
+        return blocks if blocks[0].progress == reached else [_span((reached, blocks[0].minutes))]
     ends = [done, *(block.progress for block in blocks)]
     if ends[-1] == reached and all(before < after for before, after in pairwise(ends)):
         return blocks

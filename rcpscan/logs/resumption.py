@@ -1,7 +1,8 @@
 """Jobs that went on from a checkpoint, whose clocks miss part of their training."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import median
 
 from rcpscan.logs.attempts import Attempt
@@ -13,12 +14,17 @@ _OF_ITS_PEERS_PACE = 0.7
 
 def starts_midway(attempt: Attempt, key: str) -> bool:
     """Whether the first block starts past zero. Some logs give a block's size instead, or count from one."""
-    marks = {moment.key: progress_of(moment, key) or 0 for moment in reversed(attempt.timeline)}
-    began, ended, evaluated = (marks.get(name, 0) for name in ("block_start", "block_stop", "eval_accuracy"))
+    began, ended, evaluated = (
+        next(_progress_at(attempt, name, key), 0) for name in ("block_start", "block_stop", "eval_accuracy")
+    )
     least = 1 if key == "epoch_num" and began < 1000 else attempt.header.facts.get("global_batch_size") or 1
-    starts = [progress_of(moment, key) or 0 for moment in attempt.timeline if moment.key == "block_start"]
+    starts = list(islice(_progress_at(attempt, "block_start", key), 2))
     is_counted = attempt.timeline[0].key == "block_start" and starts[1:2] != [began]
     return least < began < (ended or evaluated) <= evaluated and is_counted
+
+
+def _progress_at(attempt: Attempt, name: str, key: str) -> Iterator[float]:
+    return (progress_of(moment, key) or 0 for moment in attempt.timeline if moment.key == name)
 
 
 def ahead_of_peers(trails: Sequence[bytes]) -> list[bool]:

@@ -3,8 +3,10 @@
 import hashlib
 import math
 from array import array
+from bisect import bisect_right
 from collections.abc import Mapping
-from itertools import pairwise, takewhile
+from itertools import pairwise
+from operator import attrgetter
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -75,6 +77,11 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
     )
     crossing = crossings.first_crossing(evaluations, judged)
     reached = evaluations[: evaluations.index(crossing) + 1] if crossing else evaluations
+    on_target = (
+        crossing if judged.targets == official.targets else crossings.first_crossing(evaluations, official)
+    )
+    trail = _trail(attempt, evaluations)
+    reached_trail = trail[: len(trail) * len(reached) // (len(evaluations) or 1)]
     run = Run(
         benchmark=official.name,
         platform=facts.get("submission_platform") or None,
@@ -84,8 +91,8 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         init_minutes=_init_minutes(attempt),
         started_ms=attempt.start.time_ms if attempt.start else None,
         curve=_curve(evaluations, crossing) if charted else [],
-        fingerprint=hashlib.sha256(_trail(attempt, reached)).hexdigest()[:16],
-        **_stop_figures(attempt, official, evaluations),
+        fingerprint=hashlib.sha256(reached_trail).hexdigest()[:16],
+        **_stop_figures(attempt, official, evaluations, on_target),
         **identity,
     )
     logged = Logged(
@@ -97,7 +104,7 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         attempt.header.hyperparameters,
         evaluations[0].progress if evaluations else None,
         _evaluation_interval(reached),
-        _trail(attempt, evaluations),
+        trail,
         None if official.evaluated_offline else _pace(attempt, reached),
         attempt.header.init_start_ms or run.started_ms,
         attempt.namespace,
@@ -112,9 +119,9 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
     if crossing is None:
         return _missed(logged, judged, evaluations)
     logged = _crossed(logged, crossing, None if progress_note else key)
-    if official.evaluated_offline or _is_backdated(attempt, crossings.first_crossing(evaluations, official)):
+    if official.evaluated_offline or _is_backdated(attempt, on_target):
         if _is_backdated(attempt, crossing) or official.evaluated_offline:
-            return _timed_by_stop(logged, crossing is crossings.first_crossing(evaluations, official))
+            return _timed_by_stop(logged, crossing is on_target)
         charted = False
     logged = _timed(logged, attempt, reached, key)
     if starts_midway(attempt, key):
@@ -198,7 +205,7 @@ def _timed(logged: Logged, attempt: Attempt, reached: list[Evaluation], key: str
             return logged
         return logged.untimed("run_start or the crossing has no timestamp, or an impossible one")
 
-    moments = list(takewhile(lambda moment: moment.line <= crossing.line, attempt.timeline))
+    moments = attempt.timeline[: bisect_right(attempt.timeline, crossing.line, key=attrgetter("line"))]
     if len(rules.targets) > 1:
         moments = [each for each in moments if each.metadata.get("metric") != rules.targets[1].metric]
     else:
@@ -228,11 +235,12 @@ def _init_minutes(attempt: Attempt) -> float | None:
     return (stop_ms - start_ms) / 60_000 if start_ms and stop_ms and stop_ms >= start_ms else None
 
 
-def _stop_figures(attempt: Attempt, rules: Rules, evaluations: list[Evaluation]) -> dict[str, Any]:
+def _stop_figures(
+    attempt: Attempt, rules: Rules, evaluations: list[Evaluation], crossing: Evaluation | None
+) -> dict[str, Any]:
     """What the score and the RCP check read, which is always judged at the official target."""
     stop, header, status = attempt.stop, attempt.header, attempt.status
     minutes = crossings.minutes_since_start(attempt, stop.time_ms) if stop else None
-    crossing = crossings.first_crossing(evaluations, rules)
     division = header.facts.get("submission_division", "closed")
     reasons = (
         (attempt.damaged, "it has a damaged event"),
@@ -285,10 +293,11 @@ def _missed(logged: Logged, rules: Rules, evaluations: list[Evaluation]) -> Logg
 
 def _trail(attempt: Attempt, evaluations: list[Evaluation]) -> bytes:
     start_ms = (attempt.start.time_ms if attempt.start else 0) or 0
-    numbers = array("d")
-    for each in evaluations:
-        numbers.extend(((each.time_ms or start_ms) - start_ms, each.progress or 0, *each.values))
-    return numbers.tobytes()
+    numbers: list[float] = []
+    for _, time_ms, progress, values in evaluations:
+        numbers += ((time_ms or start_ms) - start_ms, progress or 0)
+        numbers += values
+    return array("d", numbers).tobytes()
 
 
 def _curve(evaluations: list[Evaluation], crossing: Evaluation | None) -> list[tuple[Number, float]]:

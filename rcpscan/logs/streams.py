@@ -9,23 +9,35 @@ from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.sources.archives import damage_of
 
+_BLOCK_BYTES = 120_000
+"""Small enough for the allocator to reuse its memory, and not ask the system for new pages."""
 _PACKED_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
 
 
 class _Stored(io.RawIOBase):
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream: Any = stream
+        self._stream = stream
         self.digest = hashlib.sha256()
         self.size = 0
+        self.ahead = b""
+        """Read already, and yet to be handed on."""
 
     def readable(self) -> bool:
         return True
 
+    def read1(self, size: int) -> bytes:
+        if self.ahead:
+            block, self.ahead = self.ahead[:size], self.ahead[size:]
+            return block
+        block = self._stream.read(min(size, _BLOCK_BYTES))
+        self.digest.update(block)
+        self.size += len(block)
+        return block
+
     def readinto(self, buffer: Any) -> int:
-        count: int = self._stream.readinto(buffer)
-        self.digest.update(buffer[:count])
-        self.size += count
-        return count
+        block = self.read1(len(buffer))
+        buffer[: len(block)] = block
+        return len(block)
 
 
 class Content:
@@ -33,12 +45,13 @@ class Content:
 
     def __init__(self, stream: IO[bytes], path: str) -> None:
         self._stored, self._path, self._expanded = _Stored(stream), path, 0
-        self._buffered = io.BufferedReader(self._stored)
-        self._plain: Any = self._buffered
+        self._plain: Any = self._stored
         self._text_digest = self._stored.digest
-        if self._buffered.peek().startswith(_PACKED_STARTS):
+        self._stored.ahead = self._stored.read1(_BLOCK_BYTES)
+        if self._stored.ahead.startswith(_PACKED_STARTS):
             from xopen import xopen
 
+            self._buffered = io.BufferedReader(self._stored)
             self._plain, self._text_digest = xopen(self._buffered, "rb", threads=0), hashlib.sha256()
         self._decoder: codecs.IncrementalDecoder | None = None
         self.head = b""
@@ -53,7 +66,7 @@ class Content:
         except Exception as error:
             self.problem = damage_of(error)
         data = b"".join(blocks)
-        if self._plain is not self._buffered:
+        if self._plain is not self._stored:
             self._watch_expansion(len(data))
             self._text_digest.update(data)
         if not self.head:
@@ -65,8 +78,7 @@ class Content:
 
     def finish(self) -> tuple[int, str, str]:
         """The stored size and SHA-256, and the SHA-256 of what was unpacked."""
-        rest = memoryview(bytearray(io.DEFAULT_BUFFER_SIZE))
-        while self._stored.readinto(rest):
+        while self._stored.read1(_BLOCK_BYTES):
             pass
         return self._stored.size, self._stored.digest.hexdigest(), self._text_digest.hexdigest()
 

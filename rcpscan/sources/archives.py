@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from xopen import xopen
-
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.text import printable
@@ -83,6 +81,8 @@ def _zip_members(archive: Path) -> Iterator[Member]:
 
 
 def _tar_members(archive: Path) -> Iterator[Member]:
+    from xopen import xopen
+
     with xopen(archive, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as opened:
         for entry in opened:
             if not entry.isdir():

@@ -31,7 +31,7 @@ def list_folder(root: Path, prefix: str = "") -> tuple[list[SourceFile], list[Fi
     findings = []
     for path, entry in _walk(root, prefix):
         with explain_os_errors(f"cannot read {entry.path}"):
-            if os.path.isfile(entry):
+            if os.path.isfile(entry) if entry.is_symlink() else entry.is_file():
                 files.append(SourceFile(path, Path(entry.path), entry.stat().st_size))
                 limits.check_source(str(root), len(files), 0)
             else:
@@ -43,12 +43,12 @@ def list_folder(root: Path, prefix: str = "") -> tuple[list[SourceFile], list[Fi
 def _walk(root: Path, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Everything but folders. Linked folders are followed last, and each folder only once."""
     real_root = root.resolve()
-    visited: set[Path] = set()
-    waiting: list[tuple[str, str | os.DirEntry[str]]] = [(prefix, str(root))]
+    above = set(map(str, real_root.parents))
+    visited: set[str] = set()
+    waiting: list[tuple[str, str | os.DirEntry[str], str]] = [(prefix, str(root), str(real_root))]
     while waiting:
-        path, folder = waiting.pop()
-        real = Path(os.path.realpath(folder))
-        if real in visited or real in real_root.parents:
+        path, folder, real = waiting.pop()
+        if real in visited or real in above:
             if not isinstance(folder, str):
                 yield path.rstrip("/"), folder
             continue
@@ -56,11 +56,12 @@ def _walk(root: Path, prefix: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
         with explain_os_errors(f"cannot read {os.fspath(folder)}"), os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
-            name = path + printable(entry.name)
-            if not os.path.isdir(entry):
+            name, is_link = path + printable(entry.name), entry.is_symlink()
+            if not (os.path.isdir(entry) if is_link else entry.is_dir()):
                 yield name, entry
             elif entry.name != ".git":
-                waiting.insert(0 if entry.is_symlink() else len(waiting), (f"{name}/", entry))
+                target = os.path.realpath(entry) if is_link else os.path.join(real, entry.name)
+                waiting.insert(0 if is_link else len(waiting), (f"{name}/", entry, target))
 
 
 def enclosing_submitter(folder: Path) -> Path | None:

@@ -72,7 +72,7 @@ def name_pattern(path: str) -> str:
 
 def rotation_of(path: str) -> tuple[str, str | None]:
     """`a.log.2.gz` is piece 2 of `a.log`."""
-    found = _ROTATED.fullmatch(path)
+    found = None if path.endswith((".txt", ".log")) else _ROTATED.fullmatch(path)
     return (found["log"], found["number"]) if found else (path, None)
 
 

@@ -41,7 +41,7 @@ def saved(result, tmp_path):
 def test_a_bare_count_only_fills_gaps_among_several_sources(folder, tmp_path, form):
     stated = folder(jobs("a/{}.log", 4) | jobs("b/{}.log", 6, first=10), "stated")
     if form == "study":
-        stated = logs.write(tmp_path, {"s.toml": 'logs = "stated"\ngpus = 16\n'}) / "s.toml"
+        stated = logs.write(tmp_path, {"s.toml": 'source = "stated"\ngpus = 16\n'}) / "s.toml"
     else:
         stated = saved(rcpscan.summary(stated, gpus=16 if form == "saved" else {"a": 16}), tmp_path)
     result = rcpscan.summary(stated, folder(jobs("{}.log", first=20)), gpus=8)

@@ -140,8 +140,10 @@ def test_published_results_that_arrive_loose_stay_apart(published, tmp_path):
 
 
 @pytest.mark.parametrize("runs_a_folder", [1, 3])
-def test_a_published_result_spread_over_folders_stays_one(published, tmp_path, runs_a_folder):
+def test_a_published_result_spread_over_folders_stays_one(published, tmp_path, runs_a_folder, monkeypatch):
     root, groups, members = published
+    # Their hashes would keep them together, whatever their speed.
+    monkeypatch.setattr("rcpscan.logs.loose.published_results", lambda *_: {})
     split = []
     for number, group in enumerate(groups):
         places = {f"d{k // runs_a_folder}/{k}.log": run for k, run in enumerate(members[group.id])}

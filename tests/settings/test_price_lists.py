@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import rcpscan
 from rcpscan.files import decoded
+from rcpscan.records.offers import Running
 from rcpscan.settings.prices import read_price_list
 
 
@@ -23,7 +24,9 @@ def read(tmp_path):
 
 
 def rates(prices):
-    return {offer.accelerator: offer.gpu_hour(0.5) for offer in prices.offers}, prices.currency
+    return {
+        offer.accelerator: offer.gpu_hour(Running(utilisation=0.5)) for offer in prices.offers
+    }, prices.currency
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -160,7 +163,7 @@ def test_a_small_list_needs_no_polars(tmp_path):
     ],
 )
 def test_a_count_in_a_column_that_is_not_read_is_never_ignored(read, heading, cell):
-    with pytest.raises(rcpscan.InputError, match="says '8 GPUs'"):
+    with pytest.raises(rcpscan.InputError, match=r"(?i)says '8 GPUs'"):
         read(f"accelerator,{heading},price\nB200,{cell},32\n")
     assert rates(read(f"accelerator,{heading},gpus,price\nB200,{cell},8,32\n"))[0] == {"B200": 4}
 
