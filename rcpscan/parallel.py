@@ -1,5 +1,6 @@
 """Spreading work over processes, where that is both safe and worth their start."""
 
+import gc
 import os
 import signal
 import sys
@@ -48,6 +49,7 @@ def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, however it ends."""
     import multiprocessing
 
+    gc.freeze()  # A collection would copy every page that the parent's objects lie in.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_parent() -> None:

@@ -74,7 +74,7 @@ _INIT_START = re.compile(
     rb'"value": null, "metadata": %s\}\r?' % _OBJECT
 )
 _AFTER_TIME = len(b' {"namespace": "", "time_ms": ') + 13
-_TRAINING = re.compile(rb"run_st|block_st|eval_(?:start|accuracy|error)")
+_TRAINING = re.compile(rb"_(?:start|stop|accuracy|error)(?<!init_start)(?<!init_stop)\"")
 _CANDIDATE = re.compile(MARKER + rb"(?!%s)(.*)" % _UNUSED)
 _DOCKER_LINE = re.compile(rb'^\{(?:"\w++": ?"[^"\\\n]*+", ?)*?"log": ?("(?:[^"\\\n]++|\\.)*+").*\n?', re.M)
 _LEGIBLE_KEY = re.compile(rb'"key"\s*:\s*"(\w{1,80})"\s*[,}]')

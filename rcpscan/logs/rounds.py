@@ -8,7 +8,7 @@ from rcpscan.logs.attempts import Attempt
 from rcpscan.rules.benchmarks import Rules, possible_rounds, rows_of, rules_for
 
 BY_PATH = "named in the source's path"
-_OFFICIAL_NAME = re.compile(r"(?:training|hpc)_results_v(\d\.\d)(?!\d)", re.I)
+_OFFICIAL_NAME = re.compile(r"_results_v(?:(?<=training_results_v)|(?<=hpc_results_v))(\d\.\d)(?!\d)", re.I)
 _VERSION = re.compile(r"(?<![a-z0-9])v(\d\.\d)(?!\d)", re.I)
 _ROUND_ALONE = re.compile(
     r"((mlperf|training|results?|round)[-_ ]*)*v\d\.\d([-_ ]*(logs|results)|\.zip|\.t[\w.]+)?", re.I

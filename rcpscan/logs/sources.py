@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from rcpscan import limits
@@ -26,6 +27,7 @@ from rcpscan.sources.selection import select
 from rcpscan.sources.study import study_by_hash
 
 _PARALLEL_FROM_BYTES = 40 * limits.MIB
+_ALLOCATOR_HINT_BYTES = 16 * limits.MIB
 
 
 def read_source(source: Source, scope: Scope, progress: Progress) -> tuple[Source, list[Reading]]:
@@ -34,9 +36,15 @@ def read_source(source: Source, scope: Scope, progress: Progress) -> tuple[Sourc
         return _read_archive(source, source.archive, scope, progress)
     readings = []
     is_large = sum(file.size for file in source.files) > _PARALLEL_FROM_BYTES
+    if is_large:
+        # Once glibc has freed a block this large, it reuses its memory instead of mapping new pages
+        # for every file.
+        bytes(_ALLOCATOR_HINT_BYTES)
     rotated = {log for log, number in (layout.rotation_of(file.path) for file in source.files) if number}
     read = partial(read_file, scope=scope, address=source.address, rotated=rotated)
-    for reading in map_in_order(read, source.files, worth_it=is_large):
+    # The first file loads the rules and builds the validators, once for all workers.
+    rest = map_in_order(read, source.files[1:], worth_it=is_large)
+    for reading in chain(map(read, source.files[:1]), rest):
         readings.append(reading)
         progress("Reading", len(readings), len(source.files))
     return source, readings

@@ -9,8 +9,7 @@ from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.sources.archives import damage_of
 
-_BLOCK_BYTES = 120_000
-"""Small enough for the allocator to reuse its memory, and not ask the system for new pages."""
+_BLOCK_BYTES = 4 * limits.MIB
 _PACKED_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\x00", b"\x28\xb5\x2f\xfd")
 
 

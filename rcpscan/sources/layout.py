@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from rcpscan.rules.benchmarks import is_benchmark
@@ -76,6 +77,7 @@ def rotation_of(path: str) -> tuple[str, str | None]:
     return (found["log"], found["number"]) if found else (path, None)
 
 
+@lru_cache(maxsize=64)
 def role_of(path: str) -> Role | None:
     inside = _IN_CELL.fullmatch(path)
     rest = inside["rest"] if inside else ""
