@@ -29,11 +29,14 @@ class Metadata(TypedDict, total=False):
     metric: OnErrorOmit[str]
 
 
-class Event(TypedDict):
+class _BareEvent(TypedDict):
     key: str
-    namespace: NotRequired[Any]
     time_ms: NotRequired[Number | None]
     value: NotRequired[Any]
+
+
+class Event(_BareEvent):
+    namespace: NotRequired[Any]
     metadata: NotRequired[OnErrorOmit[Metadata]]
 
 
@@ -56,6 +59,7 @@ Entry = tuple[int, Event | Damaged | Unmarked]
 
 _EVENT = TypeAdapter(Event)
 _EVENTS = TypeAdapter(list[Event])
+_BARE_EVENTS: TypeAdapter[Any] = TypeAdapter(list[_BareEvent], config={"defer_build": True})
 
 # Four in five events are step statistics that no figure uses. Those that are well-formed in the
 # standard logger's spelling are passed over by the pattern; any other is validated like the rest.
@@ -76,17 +80,21 @@ _INIT_START = re.compile(
 _AFTER_TIME = len(b' {"namespace": "", "time_ms": ') + 13
 _TRAINING = re.compile(rb"_(?:start|stop|accuracy|error)(?<!init_start)(?<!init_stop)\"")
 _CANDIDATE = re.compile(MARKER + rb"(?!%s)(.*)" % _UNUSED)
+_ANY_EVENT = re.compile(MARKER + rb"(.*)")
 _DOCKER_LINE = re.compile(rb'^\{(?:"\w++": ?"[^"\\\n]*+", ?)*?"log": ?("(?:[^"\\\n]++|\\.)*+").*\n?', re.M)
 _LEGIBLE_KEY = re.compile(rb'"key"\s*:\s*"(\w{1,80})"\s*[,}]')
 _EVALUATION = b'"eval_accuracy"'
 _EVALUATION_KEY = re.compile(rb'"key"\s*:\s*' + _EVALUATION)
 
 
-def scan(read: Callable[[int], bytes], name: str) -> Iterator[list[Entry]]:
-    """The entries of a log with their line numbers, a chunk at a time."""
+def scan(read: Callable[[int], bytes], name: str, *, is_bare: bool = False) -> Iterator[list[Entry]]:
+    """The entries of a log with their line numbers, a chunk at a time.
+
+    `is_bare` is for power logs, of which every event counts, and no metadata.
+    """
     line, seen, damaged = 1, 0, 0
     for chunk, is_last in _whole_lines(read, name):
-        entries, line, broken = _scan_chunk(_unwrapped(chunk), line, is_last, name)
+        entries, line, broken = _scan_chunk(_unwrapped(chunk), line, is_last, name, is_bare)
         seen += len(entries)
         damaged += broken
         if seen > limits.EVENTS_PER_LOG:
@@ -143,16 +151,18 @@ def _check_event_length(length: int, where: str) -> None:
     limits.check_size(f"{where}: an event's line", length, limits.EVENT_BYTES, "Shorten or remove that line.")
 
 
-def _scan_chunk(chunk: bytes, first_line: int, is_last: bool, name: str) -> tuple[list[Entry], int, int]:
+def _scan_chunk(
+    chunk: bytes, first_line: int, is_last: bool, name: str, is_bare: bool
+) -> tuple[list[Entry], int, int]:
     """The entries, the line that the next chunk starts on, and how many entries are no sound events."""
-    parts = _CANDIDATE.split(chunk)
+    parts = (_ANY_EVENT if is_bare else _CANDIDATE).split(chunk)
     gaps, texts = parts[::2], parts[1::2]
     counts = map(bytes.count, gaps[:-1] if is_last else gaps, repeat(b"\n"))
     ends = list(accumulate(counts, initial=first_line))
     lines = ends[1 : len(texts) + 1]
-    if first_line == 1 and len(texts) > _FEW_EVENTS:
+    if first_line == 1 and len(texts) > _FEW_EVENTS and not is_bare:
         lines, texts = _without_echoes(lines, texts)
-    sound = _validated(lines, texts)
+    sound = _validated(lines, texts, _BARE_EVENTS if is_bare else _EVENTS)
     entries = _salvaged(lines, texts, name) if sound is None else sound
     if _EVALUATION in b"\n".join(gaps):
         entries = sorted([*entries, *_unmarked(chunk, first_line)], key=lambda entry: entry[0])
@@ -176,12 +186,12 @@ def _without_echoes(lines: list[int], texts: list[bytes]) -> tuple[list[int], li
     return [line for line, _ in kept] + lines[at:], [text for _, text in kept] + texts[at:]
 
 
-def _validated(lines: list[int], texts: list[bytes]) -> list[Entry] | None:
+def _validated(lines: list[int], texts: list[bytes], adapter: TypeAdapter[Any]) -> list[Entry] | None:
     """All at once; None where any is faulty."""
     if max(map(len, texts), default=0) > limits.EVENT_BYTES:
         return None
     try:
-        events = _EVENTS.validate_json(b"[%b]" % b",".join(texts))
+        events = adapter.validate_json(b"[%b]" % b",".join(texts))
     except ValidationError:
         return None
     return list(zip(lines, events, strict=True)) if len(events) == len(texts) else None

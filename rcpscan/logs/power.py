@@ -31,7 +31,7 @@ def read_power(chunks: Iterable[list[Entry]], *, is_switch: bool) -> Power:
 
 def _number(event: Event) -> float:
     value = event.get("value")
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e12:
+    if not (type(value) is int or type(value) is float) or not 0 <= value < 1e12:
         raise ValueError(f"a {event['key']} event has no usable number")
     return value
 
@@ -52,7 +52,11 @@ def _node_watts(events: list[Event]) -> float:
     start = previous = stop = None
     for event in sorted(events, key=lambda event: event.get("time_ms") or 0):
         key, time_ms = event["key"], event.get("time_ms")
-        if key == "conversion_eff":
+        if key == "power_reading":
+            if not (time_ms is None or previous is None) and stop is None:
+                watt_ms.append(_number(event) * (time_ms - previous))
+                previous = time_ms
+        elif key == "conversion_eff":
             efficiency = _number(event)
         elif time_ms is None:
             continue
@@ -60,9 +64,6 @@ def _node_watts(events: list[Event]) -> float:
             start = previous = time_ms
         elif key == "power_measurement_stop":
             stop = time_ms
-        elif key == "power_reading" and previous is not None and stop is None:
-            watt_ms.append(_number(event) * (time_ms - previous))
-            previous = time_ms
     if start is None or previous is None:
         raise ValueError("it has no power_measurement_start")
     window_ms = (previous if stop is None else stop) - start

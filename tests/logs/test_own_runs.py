@@ -196,3 +196,11 @@ def test_initialisation_is_shown_and_said_where_it_changes_the_choice(summary):
         (1, 0.4, False),
     ]
     assert "initialisation (20.0 minutes here), the choice would be 8 GPUs" in " ".join(repr(result).split())
+
+
+def test_initialisation_counts_from_the_earliest_of_many_ranks(summary):
+    starts = (event("init_start", START_MS - (1 + rank * 7 % 200) * 3000, lineno=1) for rank in range(200))
+    opening = "".join(starts).replace("POINT_IN_TIME", "INTERVAL_START")
+    alone = summary({"a.log": job(0)}).runs
+    runs = summary({"a.log": opening + job(0)}).runs
+    assert runs.select("init_minutes", "crossing_line").rows() == [(10, alone["crossing_line"].item() + 200)]
