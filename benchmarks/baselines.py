@@ -21,9 +21,13 @@ def plain_script(folder: Path) -> None:
     """Hash each log of a round, and call json.loads on each event line."""
     for path in folder.glob("*/results/*/*/result_*.txt"):
         data = path.read_bytes()
-        events = [
-            json.loads(line.partition(b":::MLLOG")[2]) for line in data.splitlines() if b":::MLLOG" in line
-        ]
+        events = []
+        for line in data.splitlines():
+            if b":::MLLOG" in line:
+                try:  # noqa: SIM105  suppress() would slow the alternative down
+                    events.append(json.loads(line.partition(b":::MLLOG")[2]))
+                except ValueError:
+                    pass
         print(hashlib.sha256(data).hexdigest(), len(events))
 
 

@@ -79,5 +79,6 @@ def _matching(groups: Sequence[Group], name: str, text: str) -> set[str]:
         fitting = exact or {value for value in values if asked and asked <= words(value)}
         found = {group.id for group in groups if value_of(group) in fitting}
     if not found:
-        raise InputError(f"--{name} {text}: nothing matches. The source has: {listed(values, 30) or 'none'}.")
+        has = f"has: {listed(values, 30)}" if values else f"states no {name.replace('size', 'GPU count')}"
+        raise InputError(f"--{name} {text}: nothing matches. The source {has}.")
     return found

@@ -47,7 +47,7 @@ def command(
 
     \b
     Example:
-      rcpscan check baseline.json tonight.log
+      rcpscan check baseline.json dlrmv4 --strict
     """
     from rcpscan.commands.check import check
     from rcpscan.reports.check import check_document
@@ -67,4 +67,7 @@ def command(
         [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"],
         everything=everything,
     )
+    if results.fails(strict=strict) and not results.fails(strict=False):
+        why = "the provenance changed" if results.verdict == "ok" else "the verdict is inconclusive"
+        console.tell(f"--strict fails the check, as {why}.")
     return int(results.fails(strict=strict))

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from rcpscan.analysis.check.verdicts import compare
+from rcpscan.analysis.counts import refuse_other_count
 from rcpscan.commands.load import Loaded, load
 from rcpscan.errors import InputError
 from rcpscan.files import Named
@@ -22,6 +23,8 @@ from rcpscan.store.projection import findings_of, in_order
 if TYPE_CHECKING:
     from rcpscan.writers.folder import Destination, Written
 
+_OF_A_RESULT = {"submitter", "accelerator", "size", "availability"}
+
 
 def check(
     baseline: Named,
@@ -32,15 +35,20 @@ def check(
     destination: "Destination | None" = None,
 ) -> "tuple[CheckResults, Written | None]":
     asked = parse_options(options)
-    before = load(baseline, asked, resolver)
+    before, unmatched = _side(baseline, asked, Settings(), resolver)
     # New logs are judged and narrowed as the baseline was, unless they bring a target of their own.
     inherited = Settings(**before.settings.model_dump(include={"target", "direction", "filters"}))
     try:
-        after = load(new, asked, resolver, inherited)
+        after, unmatched_too = _side(new, asked, inherited, resolver)
     except InputError:
         if not (wrecks := _without_any_run(new, asked, resolver)):
             raise
-        after = wrecks
+        after, unmatched_too = wrecks, None
+    groups = [*before.dataset.groups, *after.dataset.groups]
+    if (error := unmatched or unmatched_too) and not any(group.kind == "submission" for group in groups):
+        raise error
+    if (count := asked.gpus.get("*")) and all(group.system.gpus != count for group in groups):
+        refuse_other_count(groups, "*", count)
     results = compared(before.dataset, after.dataset, tolerances)
     if destination is None:
         return results, None
@@ -50,6 +58,23 @@ def check(
     return results, write_with_inputs(
         destination, "check", check_document(results, detailed=True), results, sides, resolver
     )
+
+
+def _side(
+    named: Named, asked: Settings, inherited: Settings, resolver: Resolver
+) -> tuple[Loaded, InputError | None]:
+    """Filters that pick someone's result need not fit own logs; the error is then returned, not raised."""
+    try:
+        return load(named, asked, resolver, inherited, is_one_side=True), None
+    except InputError as error:
+        if not _OF_A_RESULT & {*asked.filters, *inherited.filters}:
+            raise
+        own = load(named, asked, resolver, inherited, unapplied=_OF_A_RESULT, is_one_side=True)
+        if any(group.kind == "submission" for group in own.dataset.groups):
+            raise
+        return own._replace(
+            settings=own.settings.but(filters=own.dataset.sources[0].origin.scope.filters)
+        ), error
 
 
 def _without_any_run(new: Named, asked: Settings, resolver: Resolver) -> Loaded | None:

@@ -53,6 +53,7 @@ def load(
     inherited: Settings | None = None,
     *,
     unapplied: Collection[str] = (),
+    is_one_side: bool = False,
 ) -> Loaded:
     """`inherited` applies to logs where nothing else does; saved results keep what they recorded.
 
@@ -64,7 +65,7 @@ def load(
     given: dict[str, int] = {}
     counts = dict(asked.gpus)
     # Among several sources, a bare count is meant for those that state none.
-    filler = counts.pop("*", None) if len(sources) > 1 else None
+    filler = counts.pop("*", None) if len(sources) > 1 or is_one_side else None
     for source in sources:
         studies = [parse_options(study.options, study.file) for study in source.studies]
         own = asked.but(gpus=_counts_for(source, counts, {each.origin.name for each in sources}))
@@ -88,6 +89,8 @@ def load(
                 measured(measurements_of(*read_source(source, scope, resolver.progress), scope), scope)
             )
             places += [(parts[-1].files, source.logs)] if source.logs else []
+    if filler and not is_one_side and not any(gap_keys(part.groups) for part in parts):
+        refuse_other_count([group for part in parts for group in part.groups], "*", filler)
     parts = _filled(parts, filler) if filler else parts
     inputs = [path for source in sources for path in source.inputs]
     settings = shared(recorded, asked)
@@ -102,8 +105,6 @@ def load(
 
 def _filled(parts: Sequence[Measurements], count: int) -> list[Measurements]:
     gaps = [dict.fromkeys(gap_keys(part.groups), count) for part in parts]
-    if not any(gaps):
-        refuse_other_count([group for part in parts for group in part.groups], "*", count)
     return [
         part._replace(
             origin=part.origin.but(scope=part.origin.scope.but(gpus=part.origin.scope.gpus | counts)),

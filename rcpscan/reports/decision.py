@@ -159,6 +159,7 @@ def _initialisation(picked: GroupRow, choice: Choice) -> str | None:
         return None
     outcome = f"the choice would be {choice.label(then)}" if then else "nothing would fit"
     return (
-        f"If each run also paid for its logged initialisation ({n.minutes(picked.init_minutes).text} "
+        "If each run's time and bill included its logged initialisation "
+        f"({n.minutes(picked.init_minutes).text} "
         f"minutes here), {outcome}."
     )

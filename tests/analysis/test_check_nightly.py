@@ -140,3 +140,35 @@ def test_error_rates_on_published_runs(name):
     groups = runs_of(name)
     assert left_out(groups, 1)[0] <= 0.02
     assert left_out(groups, 2)[0] >= 0.95
+
+
+def test_a_slow_spell_is_named_and_the_latest_level_decides(check):
+    spell = nights(range(8, 14)) | nights(range(14, 18), 1.25) | nights(range(18, 26))
+    recovered = check(spell)
+    assert recovered.verdict == "ok"
+    assert [shift.path for shift in recovered.groups[0].shifts] == ["run14.log", "run18.log"]
+    assert check(spell | nights([26], 1.25)).verdict == "regressed"
+
+
+def test_fast_nights_do_not_hide_the_slow_ones_after_them(check):
+    assert check(nights(range(8, 24), 0.75) | nights(range(24, 28), 1.1)).verdict == "regressed"
+
+
+def test_another_batch_size_does_not_hide_a_slowdown(check):
+    assert check(BASE | nights([8, 9], 2, batch=2048)).verdict == "regressed"
+
+
+def test_a_count_for_the_new_side_leaves_the_baselines(folder, tmp_path):
+    (tmp_path / "old.json").write_text(rcpscan.summary(folder(BASE, "old"), gpus=8).to_json())
+    (group,) = rcpscan.check(tmp_path / "old.json", folder(nights(range(8, 14), 0.9)), gpus=16).results.groups
+    assert (group.baseline.gpus, group.new.gpus, group.verdict) == (8, 16, "regressed")
+
+
+def test_filters_pick_their_result_and_leave_my_logs(folder):
+    files = logs.result("Me", "box", [12 + k / 50 for k in range(10)])
+    mine = folder({name.rpartition("/")[2]: text for name, text in files.items() if name.endswith(".txt")})
+    theirs = {"benchmark": "llama2_70b_lora", "submitter": "Nebius", "accelerator": "B200", "size": 8}
+    (group,) = rcpscan.check("v5.1", mine, **theirs).results.groups
+    assert group.verdict == "regressed"
+    with pytest.raises(rcpscan.InputError, match="nothing matches"):
+        rcpscan.check(mine, mine, submitter="Nebius")

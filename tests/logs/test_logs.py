@@ -77,7 +77,8 @@ def test_dirt_changes_nothing(dirty):
 
 @given(st.randoms(use_true_random=True), st.integers(64, 3000), st.binary(max_size=40))
 def test_any_spacing_key_order_noise_and_chunk_size(monkeypatch, chance, chunk, noise):
-    expected, dirty = figures(CLEAN), b""
+    # Noise at the very start could be the mark of a compressed file.
+    expected, dirty = figures(CLEAN), b"\n"
     for line in LINES:
         items = list(json.loads(line[9:]).items())
         chance.shuffle(items)

@@ -103,7 +103,7 @@ def test_a_study_file_and_the_options_over_it(folder, tmp_path):
     )
     summary = rcpscan.summary(study)
     assert summary.groups.select("gpus", "price", "recommended").rows() == [(4, 2.5, False), (8, 2.5, True)]
-    assert "2.50 EUR per GPU-hour (a quote and dated 2026-09-01)" in " ".join(repr(summary).split())
+    assert "€2.50 per GPU-hour (a quote and dated 2026-09-01)" in " ".join(repr(summary).split())
     with pytest.raises(rcpscan.InputError, match="prices are in EUR"):
         rcpscan.summary(study, currency="USD")
     assert "a quote" not in rcpscan.summary(study, price=4).to_json()

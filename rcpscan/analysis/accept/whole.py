@@ -40,7 +40,7 @@ def acceptance_of(
         verdict, runs = verdict_on(_blank(name, promise, terms), groups, known, own)
         outcome.benchmarks.append(verdict)
         outcome.runs.extend(runs)
-        outcome.findings.extend(_unlike_the_bid(verdict, offered))
+        outcome.findings.extend([*_unlike_the_bid(verdict, offered), *_seeds_of_the_bid(runs, offered)])
     for group in delivery.groups:
         if group.id in promised:
             found = (each for each in group.findings if each.code not in _SUPERSEDED)
@@ -87,3 +87,12 @@ def _unlike_the_bid(verdict: BenchmarkVerdict, offered: Sequence[Group]) -> Iter
                 f"{listed(sorted(map(str, bids)), 3)}."
             )
             yield Finding(code="unlike-the-bid", message=message, stage="asked")
+
+
+def _seeds_of_the_bid(runs: Sequence[DeliveredRun], offered: Sequence[Group]) -> Iterator[Finding]:
+    seeds = {run.seed for group in offered for run in group.runs} - {None}
+    if count := sum(run.seed in seeds and run.use in ("averaged", "dropped") for run in runs):
+        message = (
+            f"{count} of {len(runs)} runs have a seed of the bid's, as its logs with edited times would."
+        )
+        yield Finding(code="seeds-of-the-bid", message=message, stage="asked")

@@ -6,7 +6,7 @@ from typing import Any
 
 from rcpscan.analysis.check.failures import failed_runs, failure_sentence
 from rcpscan.analysis.check.matches import RunMatch, match_runs
-from rcpscan.analysis.check.metrics import values_of
+from rcpscan.analysis.check.metrics import FEWEST_RUNS, values_of
 from rcpscan.analysis.check.nights import History
 from rcpscan.analysis.check.provenance import differences_between, provenance_changes
 from rcpscan.analysis.check.regression import Judgement, Terms, judge_runs
@@ -126,16 +126,21 @@ def _score_of(group: Group) -> Timing:
 def _with_history(
     judgement: Judgement, old: Group, runs: list[Run], history: History, limits: Tolerances, terms: Terms
 ) -> Judgement:
-    """Many good nights must not average away the bad ones that came last."""
+    """What counts is where the runs stand now, which earlier nights must not average away."""
     since = set(map(id, history.latest))
     latest = [run for run in runs if id(run) in since]
-    if not latest or len(latest) == len(runs) or history.shifts[-1].ratio < 1:
-        return judgement
-    recent = judge_runs(old.runs, latest, limits, terms)
-    if recent.verdict != "regressed":
-        return judgement
-    scope = f"Judged on the {counted(len(latest), 'run')} since {history.shifts[-1].date}."
-    return recent._replace(explanation=f"{recent.explanation} {scope}")
+    if latest and len(latest) < len(runs):
+        recent = judge_runs(old.runs, latest, limits, terms)
+        if recent.verdict == "regressed" or (recent.verdict == "ok" and len(latest) >= FEWEST_RUNS):
+            scope = f"Judged on the {counted(len(latest), 'run')} since {history.shifts[-1].date}."
+            judgement = recent._replace(explanation=f"{recent.explanation} {scope}")
+    if judgement.verdict != "regressed" and not terms.scores and any(run is history.tonight for run in runs):
+        last = judge_runs(old.runs, [run for run in runs if run is history.tonight], limits, terms)
+        # A second look at the same runs must not double the false alarms.
+        time = last.tests.get("time")
+        if time and time.verdict == "regressed" and time.ratio > 1 + limits.ok_under:
+            return last._replace(explanation=f"{last.explanation} Judged on the newest run.")
+    return judgement
 
 
 def _with_failures(check: GroupCheck, failed: list[Run]) -> GroupCheck:

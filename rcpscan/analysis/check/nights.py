@@ -15,6 +15,7 @@ from rcpscan.stats.student import t_tail
 _DAY_MS = 86_400_000
 _LAST_MS = 2 * 10**14
 _FEWEST_DAYS = 4
+_LONGEST_SPELL = 30
 
 
 class History(NamedTuple):
@@ -22,6 +23,8 @@ class History(NamedTuple):
     shifts: list[Shift]
     latest: list[Run]
     """The runs from the last shift on."""
+    tonight: Run | None = None
+    """The newest run, where the new ones came night by night."""
 
 
 def history_of(known: Sequence[Run], fresh: Sequence[Run], limits: Tolerances) -> History:
@@ -48,25 +51,37 @@ def history_of(known: Sequence[Run], fresh: Sequence[Run], limits: Tolerances) -
         )
         for run in runs
     ]
-    return History(nights, [shift for _, shift in found], timed[found[-1][0] :] if found else [])
+    is_nightly = len({(run.started_ms or 0) // _DAY_MS for run in fresh}) >= _FEWEST_DAYS
+    latest = timed[found[-1][0] :] if found else []
+    return History(nights, [shift for _, shift in found], latest, timed[-1] if is_nightly else None)
 
 
 def _start(run: Run) -> datetime:
     return datetime.fromtimestamp((run.started_ms or 0) / 1000, UTC)
 
 
-def _shifts(runs: list[Run], limits: Tolerances) -> list[tuple[int, Shift]]:
+def _shifts(runs: list[Run], limits: Tolerances, *, is_last: bool = True) -> list[tuple[int, Shift]]:
     """The clearest step, and then those on either side of it. Seeds move step time far less than time."""
-    steps = [
-        (*step, metric)
-        for metric in ("time", "pace")
-        if all(map(METRICS[metric], runs)) and (step := _clearest_step(values_of(metric, runs), limits))
+    series = {
+        metric: values_of(metric, runs) for metric in ("time", "pace") if all(map(METRICS[metric], runs))
+    }
+    count, first = len(runs), 2 if len(runs) > FEWEST_RUNS + 1 else FEWEST_RUNS
+    # One odd run is a level of its own only while nothing has come after it.
+    lasting = [(at, count) for at in range(first, count if is_last else count - 1)]
+    passing = [
+        (at, end) for at in range(first, count) for end in range(at + 2, min(at + _LONGEST_SPELL, count))
     ]
+    for spans in (lasting, passing):
+        steps = [
+            (*step, metric) for metric in series if (step := _clearest_step(series[metric], spans, limits))
+        ]
+        if steps:
+            break
     if not steps:
         return []
     _, at, metric = max(steps)
     before, after = runs[:at], runs[at:]
-    earlier, later = _shifts(before, limits), _shifts(after, limits)
+    earlier, later = _shifts(before, limits, is_last=False), _shifts(after, limits, is_last=is_last)
     before, after = before[earlier[-1][0] if earlier else 0 :], after[: later[0][0] if later else None]
     shift = Shift(
         date=_start(runs[at]).date().isoformat(),
@@ -79,16 +94,19 @@ def _shifts(runs: list[Run], limits: Tolerances) -> list[tuple[int, Shift]]:
     return [*earlier, (at, shift), *((at + place, each) for place, each in later)]
 
 
-def _clearest_step(values: list[float], limits: Tolerances) -> tuple[float, int] | None:
-    """The largest two-sample t and its place, if it holds when every place and both signs are allowed for."""
+def _clearest_step(
+    values: list[float], spans: list[tuple[int, int]], limits: Tolerances
+) -> tuple[float, int] | None:
+    """The largest t of a span against the rest, and its start, if it holds among so many spans."""
     count, logs = len(values), [math.log(value / values[0]) for value in values]
     sums, squares = list(accumulate(logs, initial=0.0)), math.fsum(each * each for each in logs)
     steps = []
-    for at in range(FEWEST_RUNS, count):
-        before, after = sums[at] / at, (sums[-1] - sums[at]) / (count - at)
-        variance = max(squares - at * before**2 - (count - at) * after**2, 0) / (count - 2)
-        error = max(math.sqrt(variance), LEAST_SPREAD) * math.sqrt(1 / at + 1 / (count - at))
-        steps.append((abs(after - before) / error, at, abs(after - before)))
+    for at, end in spans:
+        within, without = end - at, count - (end - at)
+        inside, outside = (sums[end] - sums[at]) / within, (sums[-1] - sums[end] + sums[at]) / without
+        variance = max(squares - within * inside**2 - without * outside**2, 0) / (count - 2)
+        error = max(math.sqrt(variance), LEAST_SPREAD) * math.sqrt(1 / within + 1 / without)
+        steps.append((abs(inside - outside) / error, at, abs(inside - outside)))
     if not steps:
         return None
     t, at, size = max(steps)

@@ -107,13 +107,20 @@ def _by_shared_runs(before: list[Group], after: list[Group]) -> dict[str, Group]
 
 def _parent(new: Group, before: Sequence[Group]) -> Group | None:
     """Runs that got slower or changed a setting are read as a group apart, and must still be judged."""
-    kin = [
+    alike = [
         old
         for old in before
-        if _are_loose(old, new)
-        and (old.rules.model, old.setup.batch_size) == (new.rules.model, new.setup.batch_size)
-        and _is_same_machine(old, new)
+        if _are_loose(old, new) and old.rules.model == new.rules.model and _is_same_machine(old, new)
     ]
+    kin = [old for old in alike if old.setup.batch_size == new.setup.batch_size]
+    # A baseline with several batch sizes is a series, to which another is only added.
+    is_later = new.kind == "logs" and all(
+        (run.started_ms or 0) > (earlier.started_ms or 0)
+        for run in new.runs[:1]
+        for old in alike
+        for earlier in old.runs
+    )
+    kin = kin or (alike if len(alike) == 1 and is_later else [])
 
     def distance(old: Group) -> tuple[int, float]:
         return len(differences_between(old, new)), -max(run.started_ms or 0 for run in old.runs)

@@ -84,9 +84,15 @@ def sizes_table(choice: Choice, most: int | None = None) -> Table:
             if size.results > 1
             else None,
             n.titled("Typical cost per run", choice.settings.currency): n.money(size.cost),
-            "Fastest system": f"{without_count(choice.by_id[leader])} ({word})"
+            "Fastest system": (
+                f"{without_count(choice.by_id[leader])} "
+                f"({word}{_own_cost(choice.by_id[leader], size, choice)})"
+            )
             if leader in size.groups
             else without_count(choice.by_id[size.groups[0]]),
+            "Note": "too slow"
+            if all(choice.by_id[key].fits_deadline is False for key in size.groups)
+            else None,
         }
         for size in shown
     ]
@@ -95,6 +101,12 @@ def sizes_table(choice: Choice, most: int | None = None) -> Table:
     return Table(
         f"{choice.groups[0].benchmark} sizes", caption, rows, marked=[leader in size.groups for size in shown]
     )
+
+
+def _own_cost(group: GroupRow, size: Size, choice: Choice) -> str:
+    if not group.cost_mean or size.results == 1:
+        return ""
+    return f", at {n.in_currency(group.cost_mean, choice.settings.currency)}"
 
 
 def _system(group: GroupRow, label: str) -> str:

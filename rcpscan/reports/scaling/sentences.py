@@ -164,7 +164,7 @@ def split_words(choice: Choice, series: Series) -> str | None:
         f"and start-up, warm-up and evaluation make the total {factor(split.overhead, 'larger', 'smaller')} "
         "in proportion to that training."
     )
-    if step.efficiency:
+    if step.efficiency and abs(1 / split.throughput - step.efficiency) > 0.05:
         text += (
             f" So the hardware itself scales at {1 / split.throughput:.1%}, which the overall efficiency of "
             f"{step.efficiency:.0%} does not show."
