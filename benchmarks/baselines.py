@@ -19,7 +19,7 @@ def official_parser(folder: Path) -> None:
 
 def plain_script(folder: Path) -> None:
     """Hash each log of a round, and call json.loads on each event line."""
-    for path in folder.glob("*/results/*/*/result_*.txt"):
+    for path in folder.rglob("result_*.txt"):
         data = path.read_bytes()
         events = []
         for line in data.splitlines():

@@ -50,6 +50,7 @@ def _follow_parent() -> None:
     import multiprocessing
 
     gc.freeze()  # A collection would copy every page that the parent's objects lie in.
+    gc.set_threshold(100_000)  # Events come by the thousand, and form no cycles.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_parent() -> None:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from operator import mul
+from typing import Any, NamedTuple
 
 from rcpscan.logs.events import Damaged, Entry, Event
 
@@ -15,13 +16,13 @@ class Power(NamedTuple):
 
 
 def read_power(chunks: Iterable[list[Entry]], *, is_switch: bool) -> Power:
-    events = []
+    events: list[Event] = []
     for entries in chunks:
-        for line, event in entries:
-            if isinstance(event, dict):
-                events.append(event)
-            elif isinstance(event, Damaged) and event.key != "power_reading":
+        sound = [event for _, event in entries if type(event) is dict]
+        for line, event in entries if len(sound) < len(entries) else ():
+            if isinstance(event, Damaged) and event.key != "power_reading":
                 return Power(None, f"line {line} is damaged")
+        events += sound
     try:
         watts = _switch_watts(events) if is_switch else _node_watts(events)
     except ValueError as error:
@@ -29,11 +30,17 @@ def read_power(chunks: Iterable[list[Entry]], *, is_switch: bool) -> Power:
     return Power(watts)
 
 
+def _are_usable(values: list[Any]) -> bool:
+    """All at once, as a round has a million readings."""
+    if not set(map(type, values)) <= {int, float}:
+        return False
+    return not values or (min(values) >= 0 and max(values) < 1e12 and not any(map(math.isnan, values)))
+
+
 def _number(event: Event) -> float:
-    value = event.get("value")
-    if not (type(value) is int or type(value) is float) or not 0 <= value < 1e12:
+    if not _are_usable([event.get("value")]):
         raise ValueError(f"a {event['key']} event has no usable number")
-    return value
+    return float(event["value"])
 
 
 def _switch_watts(events: list[Event]) -> float:
@@ -48,13 +55,16 @@ def _switch_watts(events: list[Event]) -> float:
 
 def _node_watts(events: list[Event]) -> float:
     """Each reading stands for the interval before it, within the measurement window."""
-    efficiency, watt_ms = 1.0, []
-    start = previous = stop = None
-    for event in sorted(events, key=lambda event: event.get("time_ms") or 0):
-        key, time_ms = event["key"], event.get("time_ms")
-        if key == "power_reading":
+    efficiency, start, previous, stop = 1.0, None, None, None
+    watts: list[Any] = []
+    intervals_ms = []
+    times = [event.get("time_ms") for event in events]
+    for index in sorted(range(len(events)), key=[time_ms or 0 for time_ms in times].__getitem__):
+        event, time_ms = events[index], times[index]
+        if (key := event["key"]) == "power_reading":
             if not (time_ms is None or previous is None) and stop is None:
-                watt_ms.append(_number(event) * (time_ms - previous))
+                watts.append(event.get("value"))
+                intervals_ms.append(time_ms - previous)
                 previous = time_ms
         elif key == "conversion_eff":
             efficiency = _number(event)
@@ -64,6 +74,9 @@ def _node_watts(events: list[Event]) -> float:
             start = previous = time_ms
         elif key == "power_measurement_stop":
             stop = time_ms
+    if not _are_usable(watts):
+        raise ValueError("a power_reading event has no usable number")
+    watt_ms = list(map(mul, watts, intervals_ms))
     if start is None or previous is None:
         raise ValueError("it has no power_measurement_start")
     window_ms = (previous if stop is None else stop) - start
