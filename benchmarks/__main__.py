@@ -92,8 +92,8 @@ def commands() -> None:
             api(f"rcpscan.check({source!r}, {source!r}).groups"),
         ),
         "plan": lambda source: (
-            cli("plan", source, "--benchmark", benchmarks[source], "--gpus", "8"),
-            api(f"rcpscan.plan({source!r}, benchmark={benchmarks[source]!r}, gpus=8).options"),
+            cli("plan", source, "--benchmark", benchmarks[source]),
+            api(f"rcpscan.plan({source!r}, benchmark={benchmarks[source]!r}).options"),
         ),
         "report": lambda source: (
             cli("report", source, "--out", out),
