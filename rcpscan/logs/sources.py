@@ -26,7 +26,7 @@ from rcpscan.sources.resolver import Source
 from rcpscan.sources.selection import select
 from rcpscan.sources.study import study_by_hash
 
-_PARALLEL_FROM_BYTES = 40 * limits.MIB
+_PARALLEL_FROM_BYTES = 16 * limits.MIB
 _ALLOCATOR_HINT_BYTES = 16 * limits.MIB
 
 

@@ -18,16 +18,22 @@ class _Stored(io.RawIOBase):
         self._stream = stream
         self.digest = hashlib.sha256()
         self.size = 0
-        self.ahead = b""
-        """Read already, and yet to be handed on."""
+        self.handed_on = 0
+        self._ahead = io.BytesIO()
 
     def readable(self) -> bool:
         return True
 
+    def peek(self) -> bytes:
+        self._ahead = io.BytesIO(block := self._next(_BLOCK_BYTES))
+        return block
+
     def read1(self, size: int) -> bytes:
-        if self.ahead:
-            block, self.ahead = self.ahead[:size], self.ahead[size:]
-            return block
+        block = self._ahead.read(size) or self._next(size)
+        self.handed_on += len(block)
+        return block
+
+    def _next(self, size: int) -> bytes:
         block = self._stream.read(min(size, _BLOCK_BYTES))
         self.digest.update(block)
         self.size += len(block)
@@ -46,8 +52,7 @@ class Content:
         self._stored, self._path, self._expanded = _Stored(stream), path, 0
         self._plain: Any = self._stored
         self._text_digest = self._stored.digest
-        self._stored.ahead = self._stored.read1(_BLOCK_BYTES)
-        if self._stored.ahead.startswith(_PACKED_STARTS):
+        if self._stored.peek().startswith(_PACKED_STARTS):
             from xopen import xopen
 
             self._buffered = io.BufferedReader(self._stored)
@@ -84,7 +89,9 @@ class Content:
     def _watch_expansion(self, count: int) -> None:
         """A compressed file need not declare its size."""
         self._expanded += count
-        if self._expanded > max(limits.EXPANSION * self._stored.size, limits.EXPANSION_WATCHED_FROM_BYTES):
+        if self._expanded > max(
+            limits.EXPANSION * self._stored.handed_on, limits.EXPANSION_WATCHED_FROM_BYTES
+        ):
             raise InputError(
                 f"{self._path}: expands more than the limit of {limits.EXPANSION} times, which no log does. "
                 "Move it out of the source, or unpack it."

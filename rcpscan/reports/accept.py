@@ -26,7 +26,9 @@ _RULE = (
 
 
 def accept_summary(results: AcceptResults) -> Document:
-    return _document(results, [_lead(results), _verdicts(results), *bullets(*_reasons(results))])
+    return _document(
+        results, [_lead(results), _verdicts(results), *bullets(*_reasons(results)), *notes(*results.notices)]
+    )
 
 
 def accept_document(results: AcceptResults) -> Document:
@@ -139,7 +141,7 @@ def _reasons(results: AcceptResults) -> list[str]:
 
 def _cautions(results: AcceptResults) -> list[str]:
     """What does not change the verdict, and a signer should still know."""
-    said = {each.message: None for each in results.findings if each.code == "unlike-the-bid"}
+    said = {each.message: None for each in results.findings if each.code.endswith("-the-bid")}
     others = [each for each in results.findings if each.severity != "info" and each.message not in said]
     filters = [f"--{name} {','.join(values)}" for name, values in results.terms.filters.items()]
     return [

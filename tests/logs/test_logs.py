@@ -230,3 +230,9 @@ def test_a_benchmark_named_late_is_no_restart():
 def test_a_gzip_bomb_is_refused_early():
     with pytest.raises(InputError, match="limit of 800 times"):
         read(gzip.compress(bytes(2**24)) * 1000, "run.log.gz")
+
+
+def test_a_file_that_expands_beyond_reason_is_refused_early(monkeypatch):
+    monkeypatch.setattr("rcpscan.limits.FILE_BYTES", 2**30)
+    with pytest.raises(InputError, match="expands more than"):
+        read(gzip.compress(bytes(2**26)) * 100)
