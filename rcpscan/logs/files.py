@@ -97,7 +97,7 @@ def read_stream(
         limits.check_size(path, len(json), limits.SETTINGS_FILE_BYTES, "Check that it is the right file.")
         return Reading(path, *content.finish(), json=json)
     if role in ("power", "switch"):
-        power = read_power(scan(content.read, path, is_bare=True), is_switch=role == "switch")
+        power = read_power(content.read, path, is_switch=role == "switch")
         return Reading(
             path, *content.finish(), power=Power(None, content.problem) if content.problem else power
         )
