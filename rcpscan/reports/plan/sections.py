@@ -145,5 +145,5 @@ def _points(part: Part) -> Iterator[Point]:
             option.cost,
             f"{option.label}, {time_of(option)}{systems}",
             None if option.measured else (option.minutes_low, option.minutes_high),
-            option.recommended,
+            option.recommended and not part.settings.workload,
         )

@@ -60,7 +60,8 @@ def _note(option: PlanOption, part: Part) -> str | None:
             if option.equal_to == pick.choice
             else f"equal to {part.by_id[option.equal_to].chip}"
         )
-    named = {pick.runner_up: "runner-up", pick.best_measured: "best measured", pick.choice: "choice"}
+    chosen = "cheapest run" if part.settings.workload else "choice"
+    named = {pick.runner_up: "runner-up", pick.best_measured: "best measured", pick.choice: chosen}
     return named.get(option.id)
 
 

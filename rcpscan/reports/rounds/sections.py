@@ -12,7 +12,7 @@ from rcpscan.reports.sizes import Point, sizes_chart
 from rcpscan.store.results import GroupRow
 from rcpscan.text import counted, listed
 
-_SIZES_ON_A_PAGE, _SIZES_ON_A_SCREEN, _SYSTEMS_ON_A_PAGE, _CONTESTS_ON_A_SCREEN = 16, 14, 8, 16
+_SIZES_ON_A_PAGE, _SIZES_ON_A_SCREEN, _SYSTEMS_ON_A_PAGE, _CONTESTS_ON_A_SCREEN = 11, 14, 8, 16
 METHOD = (
     "A score is the mean time of a result's runs, without the fastest and the slowest, times its published "
     "scaling "
