@@ -53,10 +53,6 @@ def file_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
-def is_result_name(path: str) -> bool:
-    return bool(_RESULT_NAME.fullmatch(file_name(path)))
-
-
 def looks_like_log(path: str) -> bool:
     return bool(_LOG_NAME.fullmatch(file_name(rotation_of(path)[0])))
 

@@ -49,17 +49,14 @@ def options_and_pick(
             )
     candidates = list({each.option.key: each for each in candidates}.values())
     basis, ranked = eligible(candidates, settings)
-    choice = ranked[0] if ranked and (basis == "cost" or settings.deadline_minutes) else None
+    # Without a price or a deadline, nothing was asked that a choice could answer.
+    ranked = ranked if basis == "cost" or settings.deadline_minutes else []
+    choice, runner_up = next(iter(ranked), None), _runner_up(ranked)
     beside = None
     if choice and choice.estimate.evidence == "predicted":
         beside = next(iter(eligible(at_any_size, settings)[1]), None)
-        candidates += (
-            [beside] if beside and beside.option.key not in {each.option.key for each in candidates} else []
-        )
-    rivals = [each for each in ranked[1:] if choice]
-    runner_up = next(
-        (each for each in rivals if choice and not _is_one_offer(each, choice)), next(iter(rivals), None)
-    )
+    if beside and beside.option.key not in {each.option.key for each in candidates}:
+        candidates.append(beside)
     usable = [each for each in candidates if not each.option.barred_because]
     pick = Pick(
         benchmark=benchmark.name,
@@ -75,7 +72,7 @@ def options_and_pick(
         tolerance=suggested_tolerance(choice.estimate.groups if choice else (), benchmark.usable),
     )
     speedups = _doubling_speedups(benchmark.measured)
-    equals = _equals(candidates, ranked if choice else [], basis)
+    equals = _equals(candidates, ranked, basis)
     rows = [_row(each, pick, settings, speedups, equals.get(each.option.key)) for each in candidates]
     return sorted(rows, key=lambda row: (row.chip, row.gpus, row.id)), pick, unanswered
 
@@ -139,6 +136,12 @@ def _passed_over_because(candidate: Candidate, deadline: float | None) -> str | 
         return "too slow" if (option.timing.bound or math.inf) > deadline else None
     # With no deadline, nothing bounds the risk of a prediction.
     return "a prediction needs a deadline" if candidate.estimate.evidence == "predicted" else None
+
+
+def _runner_up(ranked: Sequence[Candidate]) -> Candidate | None:
+    """The best of another offer or, where there is none, the next size."""
+    others = [each for each in ranked[1:] if not _is_one_offer(each, ranked[0])]
+    return next(iter(others or ranked[1:]), None)
 
 
 def _is_one_offer(one: Candidate, other: Candidate) -> bool:

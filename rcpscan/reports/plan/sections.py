@@ -18,11 +18,9 @@ from rcpscan.text import listed
 _ON_A_PAGE, _ON_A_SCREEN = 12, 11
 _METHOD = (
     "A chip's time at a count is the median score of its closed, available results in the newest round "
-    "that has "
-    "any. Scores are recomputed from the logs; rcpscan is not the compliance checker.",
+    "that has any. Scores are recomputed from the logs; rcpscan is not the compliance checker.",
     "An option fits a deadline if nine runs in ten should; a prediction, if the upper end of its interval "
-    "does. Two "
-    "options are equal if their gap is within what systems of one chip and count differ by.",
+    "does. Two options are equal if their gap is within what systems of one chip and count differ by.",
 )
 
 
