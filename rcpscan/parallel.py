@@ -7,22 +7,18 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from rcpscan.errors import InputError
 
 _MOST_WORKERS = 4
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def map_in_order(work: Callable[[T], R], items: Sequence[T], *, worth_it: bool) -> Iterator[R]:
+def map_in_order[T, R](work: Callable[[T], R], items: Sequence[T], *, worth_it: bool) -> Iterator[R]:
     """Only by forking, as spawned processes would run the caller's script again.
 
     A program with threads of its own is not forked: one of them may hold a lock that a worker needs.
     """
-    workers = min(len(os.sched_getaffinity(0)), _MOST_WORKERS, len(items)) if sys.platform == "linux" else 1
+    workers = min(os.process_cpu_count() or 1, _MOST_WORKERS, len(items)) if sys.platform == "linux" else 1
     if worth_it and workers > 1 and threading.active_count() == 1:
         import multiprocessing
         from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor

@@ -73,6 +73,6 @@ def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
 
 if __name__ == "__main__":
     clones = [Path(sys.argv[1]) / each.repository.partition("/")[2] for each in CATALOGUED]
-    for name, data in files_of(list(map(read_round, clones, CATALOGUED))).items():
+    for name, data in files_of(list(map(read_round, clones, CATALOGUED, strict=True))).items():
         with replacing(tables.FOLDER / name) as stream:
             stream.write(data)

@@ -104,5 +104,11 @@ def upstream(github, dlrmv4):
 
 
 @pytest.fixture(scope="session")
+def bpr():
+    if sys.version_info >= (3, 15):
+        pytest.skip("BPR needs the implicit library, which has no build for Python 3.15 yet")
+
+
+@pytest.fixture(scope="session")
 def movielens():
     return require(Path(os.environ.get("RCPSCAN_TEST_MOVIELENS", "ml-100k.inter")).resolve())

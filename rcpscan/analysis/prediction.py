@@ -59,7 +59,7 @@ class Evidence:
             {entry.round for entry in times}, key=lambda name: (not name, len(name or ""), name)
         )
 
-    def results(self) -> list["Result"]:
+    def results(self) -> list[Result]:
         from rcpscan.stats.scaling_model import Result
 
         submitters = sorted({entry.submitter for entry in self.times})
@@ -72,7 +72,7 @@ class Evidence:
 
 
 class Predictor:
-    def __init__(self, groups: Sequence[Group], constants: "Constants | None" = None) -> None:
+    def __init__(self, groups: Sequence[Group], constants: Constants | None = None) -> None:
         """`groups` are of one model and comparable rounds. Only the back-test passes other `constants`."""
         self._evidence, self._constants = Evidence(groups), constants
 
@@ -127,7 +127,7 @@ class Predictor:
         )
 
     @cached_property
-    def _model(self) -> "Model":
+    def _model(self) -> Model:
         from rcpscan.stats.scaling_model import Model
         from rcpscan.stats.scaling_prior import fitted
 

@@ -36,7 +36,7 @@ class _Outcome(DocumentView):
     results: Any
 
     @property
-    def findings(self) -> "pl.DataFrame":
+    def findings(self) -> pl.DataFrame:
         return frame(self.results.findings, Finding)
 
     def to_json(self) -> str:
@@ -63,29 +63,29 @@ class Summary(_Outcome):
         return summary_document(self.results)
 
     @property
-    def groups(self) -> "pl.DataFrame":
+    def groups(self) -> pl.DataFrame:
         return frame(self.results.groups, GroupRow)
 
     @property
-    def runs(self) -> "pl.DataFrame":
+    def runs(self) -> pl.DataFrame:
         return frame(self.results.runs, Run)
 
     @property
-    def steps(self) -> "pl.DataFrame":
+    def steps(self) -> pl.DataFrame:
         return frame(datasets(self.results)["steps"], Step)
 
     @property
-    def evaluations(self) -> "pl.DataFrame":
+    def evaluations(self) -> pl.DataFrame:
         """Every evaluation, with its time. This frame and the next two read the logs again on first use."""
         return frame(self._timelines.evaluations, EvaluationRow)
 
     @property
-    def blocks(self) -> "pl.DataFrame":
+    def blocks(self) -> pl.DataFrame:
         """Every block of training, with its start and length."""
         return frame(self._timelines.blocks, BlockRow)
 
     @property
-    def settings(self) -> "pl.DataFrame":
+    def settings(self) -> pl.DataFrame:
         """Every setting that a run logged."""
         return frame(self._timelines.settings, SettingRow)
 
@@ -116,7 +116,7 @@ class BatchSizes(DocumentView):
         return needs_document(self.results)
 
     @property
-    def needs(self) -> "pl.DataFrame":
+    def needs(self) -> pl.DataFrame:
         return frame(self.results.needs, Need)
 
     def to_json(self) -> str:
@@ -138,7 +138,7 @@ class Check(_Outcome):
         return self.results.verdict
 
     @property
-    def groups(self) -> "pl.DataFrame":
+    def groups(self) -> pl.DataFrame:
         return frame(self.results.groups, GroupCheck)
 
 
@@ -157,15 +157,15 @@ class Plan(_Outcome):
         return plan_summary(self.results)
 
     @property
-    def options(self) -> "pl.DataFrame":
+    def options(self) -> pl.DataFrame:
         return frame(self.results.options, PlanOption)
 
     @property
-    def trend(self) -> "pl.DataFrame":
+    def trend(self) -> pl.DataFrame:
         return frame(self.results.trend, TrendPoint)
 
     @property
-    def years(self) -> "pl.DataFrame":
+    def years(self) -> pl.DataFrame:
         return frame(self.results.years, Year)
 
 
@@ -188,9 +188,9 @@ class Acceptance(_Outcome):
         return self.results.verdict
 
     @property
-    def benchmarks(self) -> "pl.DataFrame":
+    def benchmarks(self) -> pl.DataFrame:
         return frame(self.results.benchmarks, BenchmarkVerdict)
 
     @property
-    def runs(self) -> "pl.DataFrame":
+    def runs(self) -> pl.DataFrame:
         return frame(self.results.runs, DeliveredRun)

@@ -45,7 +45,7 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         status = error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         tell("rcpscan: interrupted. Downloads so far are kept, and no output is half written.")
         os._exit(130)  # A plain exit would wait for the download threads.
     except RcpscanError as error:

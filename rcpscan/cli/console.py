@@ -78,7 +78,7 @@ def emit(text: str, *, as_file: bool = False) -> None:
             raise InputError(f"cannot write to standard output: {error.strerror}. Free some space.") from None
 
 
-def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Callable[[], Document]") -> None:
+def show(output: str, record: Record, rows: Sequence[Record], compose: Callable[[], Document]) -> None:
     """Print in the format asked for. `compose` makes the document, for the formats that need one."""
     if output == "json":
         from rcpscan.store.json import pieces_of
@@ -100,7 +100,7 @@ def show(output: str, record: "Record", rows: "Sequence[Record]", compose: "Call
         emit(write_terminal(compose(), min(shutil.get_terminal_size((100, 0)).columns, 100)))
 
 
-def show_findings(findings: "Sequence[Finding]", *, everything: bool = False) -> None:
+def show_findings(findings: Sequence[Finding], *, everything: bool = False) -> None:
     """By default, the first of each kind."""
     counts = Counter(finding.code for finding in findings)
     shown: Counter[str] = Counter()
@@ -121,7 +121,7 @@ def show_findings(findings: "Sequence[Finding]", *, everything: bool = False) ->
         tell(f"{len(findings):,} findings in all; --format json and the report list each.")
 
 
-def show_written(written: "Written | None") -> None:
+def show_written(written: Written | None) -> None:
     if written is None:
         return
     for path in written.set_aside:
@@ -131,14 +131,14 @@ def show_written(written: "Written | None") -> None:
 
 
 @contextmanager
-def resolver(offline: bool, import_from: Path | None = None) -> "Iterator[Resolver]":
+def resolver(offline: bool, import_from: Path | None = None) -> Iterator[Resolver]:
     from rcpscan.sources.resolver import Resolver
 
     with progress() as update:
         yield Resolver(offline, update, import_from)
 
 
-def destination(out: Path | None, paper: "Paper") -> "Destination | None":
+def destination(out: Path | None, paper: Paper) -> Destination | None:
     """The writers are loaded only for a report."""
     if out is None:
         return None

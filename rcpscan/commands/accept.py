@@ -36,8 +36,8 @@ def accept(
     *,
     tolerance: float | str | None = None,
     bid: Sources | None = None,
-    destination: "Destination | None" = None,
-) -> "tuple[AcceptResults, Written | None]":
+    destination: Destination | None = None,
+) -> tuple[AcceptResults, Written | None]:
     asked = parse_options(options)
     terms = parse_terms(promised, tolerance, asked)
     sides = {DELIVERY: load(delivery, asked, resolver)}

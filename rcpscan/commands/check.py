@@ -32,8 +32,8 @@ def check(
     options: Mapping[str, Any],
     tolerances: Tolerances,
     resolver: Resolver,
-    destination: "Destination | None" = None,
-) -> "tuple[CheckResults, Written | None]":
+    destination: Destination | None = None,
+) -> tuple[CheckResults, Written | None]:
     asked = parse_options(options)
     before, unmatched = _side(baseline, asked, Settings(), resolver)
     # New logs are judged and narrowed as the baseline was, unless they bring a target of their own.

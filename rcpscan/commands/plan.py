@@ -25,8 +25,8 @@ _OF_THE_OPTIONS = ("accelerator", "size")
 
 
 def plan(
-    sources: Sources, options: Mapping[str, Any], resolver: Resolver, destination: "Destination | None" = None
-) -> "tuple[PlanResults, Written | None]":
+    sources: Sources, options: Mapping[str, Any], resolver: Resolver, destination: Destination | None = None
+) -> tuple[PlanResults, Written | None]:
     loaded = load(sources, parse_options(options), resolver, unapplied=_OF_THE_OPTIONS)
     settings = loaded.settings
     if settings.workload and not settings.has_prices:

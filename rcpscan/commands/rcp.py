@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 class RcpOutcome(NamedTuple):
     results: Results
     audits: list[Audit]
-    written: "Written | None"
+    written: Written | None
     places: list[Place]
 
     def fails(self, *, audited: bool) -> bool:
@@ -52,7 +52,7 @@ def rcp(
     table: Path | None = None,
     audit_all: bool = False,
     export: Path | None = None,
-    destination: "Destination | None" = None,
+    destination: Destination | None = None,
 ) -> RcpOutcome:
     own = read_rcp_table(table) if table else None
     loaded = load(sources, parse_options(options), resolver)

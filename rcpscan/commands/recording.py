@@ -69,13 +69,13 @@ def _stated(group: Group) -> Stated:
 
 
 def write_with_inputs(
-    destination: "Destination",
+    destination: Destination,
     kind: str,
     document: Document,
     results: Record,
     sides: Mapping[str, Loaded],
     resolver: Resolver,
-) -> "Written":
+) -> Written:
     """A report whose figures are in KIND.json, with what `verify` needs to read each side again."""
     inputs = Inputs(sides={name: side_of(side, resolver) for name, side in sides.items()})
     data = {f"{kind}.json": dump(results), INPUTS: dump(inputs)}

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, groupby, repeat
 from operator import itemgetter
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 from pydantic import OnErrorOmit, TypeAdapter, ValidationError
-from typing_extensions import TypedDict
 
 from rcpscan import limits
 from rcpscan.errors import InputError
@@ -226,7 +225,7 @@ def _salvage(text: bytes) -> Event | Damaged | None:
         end = json.JSONDecoder().raw_decode(source)[1]
         if _EVALUATION.decode() not in source[end:]:
             return _EVENT.validate_json(source[:end])
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     if _EVALUATION in text:
         return Damaged("eval_accuracy", problem)

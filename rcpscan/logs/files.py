@@ -46,7 +46,7 @@ class Reading(NamedTuple):
     def record(self) -> FileRecord:
         return FileRecord(path=self.path, size=self.size, sha256=self.sha256)
 
-    def renamed(self, path: str) -> "Reading":
+    def renamed(self, path: str) -> Reading:
         def moved(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
             return tuple(finding.but(path=path) for finding in findings)
 

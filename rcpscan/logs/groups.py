@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median, median_low
-from typing import Literal, TypeVar
+from typing import Literal
 
 from rcpscan.logs.crossing import FAR_PAST
 from rcpscan.logs.phases import is_stall
@@ -19,7 +19,6 @@ from rcpscan.rules.benchmarks import ROUNDS, Rules
 from rcpscan.stats.intervals import Sample
 from rcpscan.text import counted, listed
 
-T = TypeVar("T")
 Copies = Literal["none", "differing", "all"]
 """Which further files of one run count in the score. The official summarizer counts all."""
 
@@ -126,7 +125,7 @@ def group_of(
     )
 
 
-def sole(values: Iterable[T | None]) -> T | None:
+def sole[T](values: Iterable[T | None]) -> T | None:
     known = {value for value in values if value is not None}
     return known.pop() if len(known) == 1 else None
 

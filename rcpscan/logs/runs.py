@@ -47,11 +47,11 @@ class Logged(NamedTuple):
     """Of its log, unpacked."""
     findings: tuple[Finding, ...] = ()
 
-    def noting(self, code: str, message: str, line: int | None = None, **changes: Any) -> "Logged":
+    def noting(self, code: str, message: str, line: int | None = None, **changes: Any) -> Logged:
         finding = Finding(code=code, message=message, path=self.run.path, line=line)
         return self._replace(run=self.run.but(**changes), findings=(*self.findings, finding))
 
-    def untimed(self, reason: str) -> "Logged":
+    def untimed(self, reason: str) -> Logged:
         return self.noting(
             "no-time",
             f"No time to target: {reason}.",
@@ -63,7 +63,7 @@ class Logged(NamedTuple):
             phases=None,
         )
 
-    def resumed(self) -> "Logged":
+    def resumed(self) -> Logged:
         logged = self.untimed(RESUMED) if self.run.minutes_to_target else self
         return logged._replace(run=logged.run.but(minutes_to_stop=None, slowest_because=RESUMED), pace=None)
 

@@ -29,12 +29,12 @@ class _Cluster(NamedTuple):
     """With `squares`, the spread within the folders that were merged."""
 
     @classmethod
-    def of(cls, members: list[Logged]) -> "_Cluster":
+    def of(cls, members: list[Logged]) -> _Cluster:
         paces = [math.log(member.pace) for member in members if member.pace]
         mean = fmean(paces) if paces else 0
         return cls(members, paces, math.fsum((pace - mean) ** 2 for pace in paces), max(len(paces) - 1, 0))
 
-    def merged(self, other: "_Cluster") -> "_Cluster":
+    def merged(self, other: _Cluster) -> _Cluster:
         spread = self.squares + other.squares, self.degrees + other.degrees
         return _Cluster(self.members + other.members, self.paces + other.paces, *spread)
 

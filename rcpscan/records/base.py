@@ -1,7 +1,7 @@
 """What every stored record shares."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
@@ -18,7 +18,6 @@ Scalar = bool | int | float | str
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 Severity = Literal["error", "warning", "info"]
 Stage = Literal["logs", "rcp", "asked"]
-R = TypeVar("R", bound=BaseModel)
 
 
 class Record(BaseModel):
@@ -31,7 +30,7 @@ class Record(BaseModel):
         copy.__setstate__(self.__getstate__() | {"__dict__": self.__dict__ | changes})
         return copy
 
-    def part(self, model: type[R]) -> R:
+    def part[R: BaseModel](self, model: type[R]) -> R:
         """The fields that this record has in common with a smaller one."""
         fields = self.__dict__
         return model(**{name: fields[name] for name in model.__pydantic_fields__})
@@ -62,7 +61,7 @@ class FileRecord(Record):
     sha256: Sha256
 
 
-def validate(model: type[R], data: object, where: Path | str, advice: str) -> R:
+def validate[R: BaseModel](model: type[R], data: object, where: Path | str, advice: str) -> R:
     try:
         return model.model_validate(data)
     except ValidationError as error:

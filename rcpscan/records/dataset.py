@@ -47,7 +47,7 @@ class Dataset(NamedTuple):
     def groups(self) -> list[Group]:
         return [group for source in self.sources for group in source.groups]
 
-    def with_groups(self, groups: list[Group]) -> "Dataset":
+    def with_groups(self, groups: list[Group]) -> Dataset:
         by_source = defaultdict(list)
         for group in groups:
             by_source[group.source].append(group)

@@ -28,7 +28,7 @@ class Timing(NamedTuple):
         """Survivors' means flatter a group, so one with a miss takes no part in comparisons."""
         return None if self.withheld_because else self.sample
 
-    def longer_by(self, minutes: float) -> "Timing":
+    def longer_by(self, minutes: float) -> Timing:
         return self._replace(
             sample=self.sample and self.sample._replace(mean=self.sample.mean + minutes),
             bound=self.bound and self.bound + minutes,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import polars as pl
 
@@ -37,8 +37,6 @@ _SCORES = {
     "trained_until": ("trained_until",),
 }
 _MOVIELENS_ROW = re.compile(r"\d+(\t|::)\d+\1[\d.]+\1\d+\s")
-
-T = TypeVar("T")
 
 
 class Events(NamedTuple):
@@ -200,7 +198,7 @@ def _refuse(path: Path, rows: pl.DataFrame, is_bad: pl.Expr, problem: str) -> No
         raise InputError(f"{path}:{bad['line'][0]}: {problem}.")
 
 
-def _located(path: Path, rows: pl.DataFrame, read: Callable[[], T]) -> T:
+def _located[T](path: Path, rows: pl.DataFrame, read: Callable[[], T]) -> T:
     try:
         return read()
     except UnreadableTime as error:

@@ -31,7 +31,10 @@ def recent_popularity(split: Split) -> pl.DataFrame:
 def bpr(split: Split, seed: int, depth: int, *, exclude_seen: bool) -> pl.DataFrame:
     """Each user's best `depth` candidates. The history alone sizes the model, so no leak can move it."""
     if not find_spec("implicit"):
-        raise InputError('--method bpr needs the implicit library. In the clone, run: pip install ".[bpr]"')
+        raise InputError(
+            "--method bpr needs the implicit library, which runs on Python 3.14 and has no build for 3.15 "
+            'yet. In the clone, with Python 3.14, run: pip install ".[bpr]"'
+        )
     from implicit.cpu.bpr import BayesianPersonalizedRanking
     from scipy.sparse import csr_matrix
 

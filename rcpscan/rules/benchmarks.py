@@ -70,16 +70,16 @@ class Rules(NamedTuple):
         alike = (row for row in rows_of(self.name) if (row.name, row.model) == (self.name, self.model))
         return sorted(str(row.round) for row in alike if row.large_batch == self.large_batch)
 
-    def in_round(self, round_name: str | None) -> "Rules":
+    def in_round(self, round_name: str | None) -> Rules:
         """The model's rules in that round; these, where the round did not have the model."""
         own = (row for row in rows_of(self.name) if (row.model, row.round) == (self.model, round_name))
         return next(own, self)._replace(name=self.name, round=round_name)
 
-    def at_batch_size(self, batch_size: int | None) -> "Rules":
+    def at_batch_size(self, batch_size: int | None) -> Rules:
         is_large = self.large_batch and (batch_size or 0) >= self.large_batch[0]
         return self.judged_at(self.large_batch[1], None) if is_large else self
 
-    def judged_at(self, value: float | None, direction: str | None) -> "Rules":
+    def judged_at(self, value: float | None, direction: str | None) -> Rules:
         """These rules with the user's target in place of their own."""
         if value is None or len(self.targets) > 1 or not (self.targets or direction):
             return self

@@ -1,14 +1,12 @@
 """What a price is for, from the words around it. What is unknown or at odds raises ValueError."""
 
 import re
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from unicodedata import normalize
 
 from rcpscan.records.offers import Period
 from rcpscan.rules.chips import chips_named
 from rcpscan.settings.quantities import one_currency
-
-T = TypeVar("T")
 
 _CURRENCY = (
     r"\b(?:usd|eur|gbp|chf|jpy|cad|aud|cny|inr|sek|nok|dkk|pln|czk|krw|sgd|hkd|twd|nzd|brl|aed)\b"
@@ -67,7 +65,7 @@ def agreed(*said: Terms) -> Terms:
     )
 
 
-def _one(values: list[T | None], phrase: str) -> T | None:
+def _one[T](values: list[T | None], phrase: str) -> T | None:
     given = [value for value in dict.fromkeys(values) if value is not None]
     if len(given) > 1:
         raise ValueError(f"the price is said to be {' and '.join(map(phrase.format, given))}; keep one")

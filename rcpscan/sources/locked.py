@@ -191,7 +191,7 @@ def _download_listing(
     repository: str,
     commit: str,
     folder: str,
-    entries: "list[Entry]",
+    entries: list[Entry],
     progress: Progress,
 ) -> Lock:
     from rcpscan.sources.github.downloads import Wanted, download

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Sequence
 from statistics import NormalDist, fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rcpscan.stats.student import t_quantile, t_tail
-
-T = TypeVar("T", float, tuple[float, int])
 
 _UPPER = 0.975
 _WIDEST_LOG_RATIO = 30  # An interval this wide says nothing, and a wider one could overflow.
@@ -21,7 +19,7 @@ class Sample(NamedTuple):
     size: int
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Sample":
+    def of(cls, values: Sequence[float]) -> Sample:
         mean = fmean(values) if min(values) != max(values) else values[0]
         squares = math.fsum((value - mean) ** 2 for value in values)
         return cls(mean, math.sqrt(squares / (len(values) - 1)) if len(values) > 1 else None, len(values))
@@ -95,7 +93,7 @@ def p_share_fell(before: int, before_trials: int, after: int, after_trials: int)
     return at_least_as_bad / math.comb(before_trials + after_trials, misses)
 
 
-def olympic(values: Sequence[T], dropped: int, failed: int = 0) -> list[T]:
+def olympic[T: (float, tuple[float, int])](values: Sequence[T], dropped: int, failed: int = 0) -> list[T]:
     """The values in order, without the `dropped` smallest and largest; `failed` more count as the largest."""
     end = len(values) + failed - dropped
     return sorted(values)[dropped : max(end, 0)] if failed <= dropped else []

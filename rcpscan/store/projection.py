@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from rcpscan.records.base import FileRecord, Finding
 from rcpscan.records.choices import Analysis, Standing, Step
@@ -15,7 +15,6 @@ from rcpscan.store.results import GENERATOR, GroupRow, MeasuredRow, Results
 from rcpscan.text import counted, listed
 
 _URGENCY = {"error": 0, "warning": 1, "info": 2}
-_Located = TypeVar("_Located", Run, FileRecord, Finding)
 
 
 def project(analysis: Analysis) -> Results:
@@ -84,11 +83,11 @@ def _prefixes(dataset: Dataset) -> dict[str, str]:
     return {name: f"{name}/" if len(names) > 1 else "" for name in names}
 
 
-def _under(prefix: str, records: Sequence[_Located]) -> Sequence[_Located]:
+def _under[T: (Run, FileRecord, Finding)](prefix: str, records: Sequence[T]) -> Sequence[T]:
     return [each.but(path=each.path and prefix + each.path) for each in records] if prefix else records
 
 
-def _out_of(prefix: str, records: Sequence[_Located]) -> tuple[_Located, ...]:
+def _out_of[T: (Run, FileRecord, Finding)](prefix: str, records: Sequence[T]) -> tuple[T, ...]:
     if not prefix:
         return tuple(records)
     return tuple(each.but(path=(each.path or "")[len(prefix) :] or None) for each in records)

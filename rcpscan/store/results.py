@@ -122,7 +122,7 @@ def load_results(data: dict[str, Any], path: Path) -> Results:
     if data["schema_version"] == 1:
         try:
             data = results_from_version_1(data)
-        except (KeyError, TypeError, AttributeError):
+        except KeyError, TypeError, AttributeError:
             raise InputError(f"{path}: not what version 1 of results.json holds. {_ADVICE}") from None
     results = validate(Results, data, path, _ADVICE)
     if not _belongs_together(results):

@@ -69,7 +69,7 @@ def _csv_value(value: object) -> object:
     return printable(f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value)
 
 
-def frame(records: Sequence[Record], model: type[Record]) -> "pl.DataFrame":
+def frame(records: Sequence[Record], model: type[Record]) -> pl.DataFrame:
     import polars as pl
 
     series = []

@@ -61,11 +61,11 @@ class Destination(NamedTuple):
     @classmethod
     def of(
         cls, out: str | os.PathLike[str], formats: str | Sequence[str] | None, paper: Paper
-    ) -> "Destination":
+    ) -> Destination:
         return cls(Path(os.path.expanduser(out)), parse_formats(formats), paper)
 
     @classmethod
-    def optional(cls, out: str | os.PathLike[str] | None, paper: Paper) -> "Destination | None":
+    def optional(cls, out: str | os.PathLike[str] | None, paper: Paper) -> Destination | None:
         return cls.of(out, None, paper) if out else None
 
     def write(

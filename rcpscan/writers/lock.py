@@ -60,7 +60,7 @@ def _locked(path: Path) -> IO[bytes] | None:
         # The last holder may have removed the file between our opening and our locking it.
         if os.path.samestat(os.fstat(stream.fileno()), path.stat()):
             return stream
-    except (BlockingIOError, PermissionError, FileNotFoundError):
+    except BlockingIOError, PermissionError, FileNotFoundError:
         pass
     except OSError as error:
         stream.close()

@@ -26,7 +26,7 @@ class Job:
     """A document with everything that a writer needs beside it."""
 
     document: Document
-    images: "Mapping[str, Images]"
+    images: Mapping[str, Images]
     paper: Paper
     epoch: int | None
 

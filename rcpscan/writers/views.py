@@ -24,7 +24,7 @@ class DocumentView:
         """The finding, as the report opens with it."""
         return " ".join(self.short_document.leads)
 
-    def figures(self) -> "dict[str, Figure]":
+    def figures(self) -> dict[str, Figure]:
         """The report's charts, by name."""
         from rcpscan.writers.plots.figures import draw
 

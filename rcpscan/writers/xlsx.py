@@ -35,7 +35,7 @@ def write_xlsx(job: Job) -> bytes:
 class _Sheet:
     """A worksheet that is filled from the top, with columns as wide as its one table needs."""
 
-    def __init__(self, book: "_Book", name: str, table: Table | None) -> None:
+    def __init__(self, book: _Book, name: str, table: Table | None) -> None:
         self.book, self.row, self.first_row = book, 0, 0
         self.columns, self.rows = _spread(table) if table else ([], [])
         self.marked = table.marked if table else []

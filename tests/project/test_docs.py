@@ -46,8 +46,10 @@ def test_what_a_page_shows_runs(page, shell, tmp_path, request):
         elif language == "text":
             assert [line for line in text.splitlines() if " ".join(line.split()) not in printed] == []
         elif text.startswith("rcpscan"):
-            if "ml-100k" in text:
+            if "ml-100k" in text and not (tmp_path / "ml-100k.inter").exists():
                 (tmp_path / "ml-100k.inter").symlink_to(request.getfixturevalue("movielens"))
+            if "bpr" in text:
+                request.getfixturevalue("bpr")
             printed = shell("bash", "-ec", text)
 
 

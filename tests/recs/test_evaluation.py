@@ -1,5 +1,6 @@
 import hashlib
 import json
+import sys
 import zipfile
 from datetime import UTC, datetime
 from fractions import Fraction
@@ -64,9 +65,12 @@ def test_leave_last_out_agrees_with_plain_counters(write, events, k):
     )
 
 
+@pytest.mark.parametrize("names", ["popularity,recent", "bpr"])
 @given(EVENTS, EVENTS, EVENTS, st.booleans())
-def test_the_future_never_changes_an_honest_list(past, one, other, exclude_seen):
-    protocol = Protocol(methods="popularity,recent,bpr", seeds=1, k=3, exclude_seen=exclude_seen)
+def test_the_future_never_changes_an_honest_list(request, names, past, one, other, exclude_seen):
+    if names == "bpr":
+        request.getfixturevalue("bpr")
+    protocol = Protocol(methods=names, seeds=1, k=3, exclude_seen=exclude_seen)
     lists = []
     for future in (one, other):
         later = [(user, item + 5, time + 21) for user, item, time in [*future, past[0]]]
@@ -229,8 +233,17 @@ def test_movielens_100k(cli, movielens):
         0.0541,
     )
     assert results["splits"][0]["tied_users"] == 415
+
+
+def test_bpr_on_movielens(bpr, movielens):
     hits = evaluate(movielens, split="last", methods="bpr").methods["hits"]
     assert (len(hits), hits.n_unique() > 1, 70 < hits.mean() < 110) == (5, True, True)
+
+
+def test_without_its_library_bpr_names_the_python_that_it_needs(monkeypatch):
+    monkeypatch.setitem(sys.modules, "implicit", None)
+    with pytest.raises(rcpscan.InputError, match=r"with Python 3\.14, run: pip install"):
+        evaluate("demo", methods="bpr")
 
 
 def test_a_catalogue_with_other_ids(write):

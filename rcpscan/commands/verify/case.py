@@ -19,7 +19,7 @@ class Verification(NamedTuple):
     def ok(self) -> bool:
         return not self.differences
 
-    def plus(self, other: "Verification") -> "Verification":
+    def plus(self, other: Verification) -> Verification:
         return Verification(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
 

@@ -21,7 +21,7 @@ from rcpscan.commands.verify.figures import (
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
 from rcpscan.records.acceptance import AcceptResults
-from rcpscan.records.base import R, Record, refuse_newer, validate
+from rcpscan.records.base import Record, refuse_newer, validate
 from rcpscan.records.checks import CheckResults
 from rcpscan.records.convergence import OwnTable
 from rcpscan.records.dataset import Dataset
@@ -58,7 +58,7 @@ class Kind(NamedTuple):
     """For kinds that share the first file."""
 
 
-def read_record(case: Case, name: str, model: type[R], version: tuple[str, int]) -> R:
+def read_record[R: Record](case: Case, name: str, model: type[R], version: tuple[str, int]) -> R:
     data = read_json_file(case.folder / name)
     refuse_newer(data, *version, case.folder / name)
     return validate(model, data, case.folder / name, _ADVICE)

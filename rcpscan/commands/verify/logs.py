@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rcpscan.analysis.score import scaled
 from rcpscan.commands.load import combined, from_catalogue, in_round, measured
@@ -22,8 +22,6 @@ from rcpscan.sources.resolver import Source
 from rcpscan.store.inputs import RecordedSource, Stated
 from rcpscan.store.results import GENERATOR
 from rcpscan.text import counted, listed
-
-_File = TypeVar("_File", SourceFile, Reading)
 
 
 class Reread(NamedTuple):
@@ -90,7 +88,7 @@ def _unlike_the_catalogue(recorded: RecordedSource, built_in: Measurements) -> l
     return [f"log {path}: in the catalogue, and not in the report" for path in absent]
 
 
-def _of_results(files: Sequence[_File], recorded: RecordedSource) -> list[_File]:
+def _of_results[T: (SourceFile, Reading)](files: Sequence[T], recorded: RecordedSource) -> list[T]:
     """A clone may hold more: other benchmarks, and the results that the catalogue lacks."""
     paths = {file.path for file in recorded.files}
     folders = {path.rpartition("/")[0] for path in paths if role_of(path) == "result"}

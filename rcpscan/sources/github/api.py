@@ -27,7 +27,7 @@ class Entry(BaseModel):
     def is_file(self) -> bool:
         return self.type == "blob" and self.mode != "120000"
 
-    def under(self, folder: str) -> "Entry":
+    def under(self, folder: str) -> Entry:
         return self.model_copy(update={"path": f"{folder}/{self.path}" if folder else self.path})
 
 

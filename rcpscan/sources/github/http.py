@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -26,8 +26,6 @@ UNSPECIFIED_WAITS = 2
 
 _CERTIFICATE = re.compile(r"CERTIFICATE_VERIFY_FAILED|NO_CERTIFICATE|CertificateError|TLS CA certificate")
 _LIMIT_ADVICE = "Run it again {}, or set GITHUB_TOKEN for a higher limit; what arrived is kept."
-
-T = TypeVar("T")
 
 
 class Unreachable(FetchError):
@@ -69,7 +67,7 @@ class Client:
         for session in self._sessions:
             session.close()
 
-    def get(
+    def get[T](
         self,
         url: str,
         what: str,

@@ -72,7 +72,7 @@ def _unpack(repository: str, progress: Progress, body: Iterator[bytes]) -> Listi
             while block := stream.read(limits.MIB):
                 if any(block):
                     raise tarfile.ReadError
-    except (EOFError, gzip.BadGzipFile, zlib.error, tarfile.TarError):
+    except EOFError, gzip.BadGzipFile, zlib.error, tarfile.TarError:
         raise FetchError(f"{repository}: its archive arrived damaged or cut short. Run it again.") from None
     return paths, files
 
