@@ -1,5 +1,8 @@
 """Failures that a user can mend. Each message says where, what and how to fix it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class RcpscanError(Exception):
     exit_status = 2
@@ -13,6 +16,15 @@ class FetchError(RcpscanError):
     """A download or a hash failed."""
 
     exit_status = 3
+
+
+@contextmanager
+def typed_at(where: str) -> Iterator[None]:
+    """Says where the value was typed that a parser refuses."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(f"{where}: {error}.") from None
 
 
 def hash_mismatch(path: str, expected: str, found: str, advice: str) -> FetchError:

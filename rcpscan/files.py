@@ -13,6 +13,7 @@ from rcpscan.errors import InputError
 
 Named = str | os.PathLike[str]
 """A path, a URL or a built-in name, as the user gave it."""
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 def read_bytes(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> bytes:
@@ -30,21 +31,24 @@ def read_text(path: Path, limit: int = limits.SETTINGS_FILE_BYTES) -> str:
 
 
 def decoded(data: bytes, path: Path) -> tuple[str, str]:
-    """The text and its encoding: UTF-8, UTF-16 with a BOM, or Windows text."""
-    from charset_normalizer import from_bytes
+    """The text and its encoding."""
+    import chardet
 
-    # With no sample to judge by, the library takes the first that decodes, so valid UTF-8 is never misread.
-    match = from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None:
+    encoding = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, no_match_encoding=None
+    )["encoding"]
+    if encoding is None:
         raise InputError(f"{path}: not UTF-8, UTF-16 or Western Windows text. Save the file as UTF-8.")
-    return str(match), match.encoding
+    return data.decode(encoding), encoding.lower()
 
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        return sha256_of_stream(stream)
+
+
+def sha256_of_stream(stream: Any) -> str:
+    return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager

@@ -27,6 +27,11 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def clause(sentence: str | None) -> str | None:
+    """A sentence as the end of another."""
+    return sentence and sentence[0].lower() + sentence[1:].rstrip(".")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

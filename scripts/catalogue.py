@@ -10,18 +10,17 @@ import sys
 from pathlib import Path
 
 from rcpscan.catalogue import index, tables
-from rcpscan.commands.load import measured
+from rcpscan.commands.judging import measured
 from rcpscan.files import replacing
 from rcpscan.logs.sources import measurements_of, read_source
-from rcpscan.progress import silent
 from rcpscan.records.base import Finding
 from rcpscan.records.dataset import Measurements
 from rcpscan.records.settings import Scope
-from rcpscan.rules.publications import CATALOGUED, Publication
+from rcpscan.rules.book import Publication, shipped_rulebook
 from rcpscan.sources.folders import SourceFile
 from rcpscan.sources.layout import find_cells
-from rcpscan.sources.resolver import Source
-from rcpscan.sources.selection import NOT_IN_CATALOGUE, select
+from rcpscan.sources.resolver import Resolver, Source
+from rcpscan.sources.selection import select
 
 
 def git(clone: Path, *words: str) -> str:
@@ -42,15 +41,15 @@ def read_round(clone: Path, publication: Publication) -> Measurements:
         if absent := [path for path in cell.files() if not (clone / path).is_file()]:
             message = f"Published, but not in the catalogue: {len(absent)} of its files were not at hand."
             findings.append(
-                Finding(code=NOT_IN_CATALOGUE, severity="info", message=message, path=cell.folder)
+                Finding(code="not-in-catalogue", severity="info", message=message, path=cell.folder)
             )
         else:
             whole |= set(cell.files())
     files = tuple(SourceFile(path, clone / path, (clone / path).stat().st_size) for path in sorted(whole))
-    source = Source(
-        tables.origin_of(publication), files, findings=tuple(findings), address=publication.repository
-    )
-    return measured(measurements_of(*read_source(source, Scope(), silent), Scope()), Scope())
+    resolver, scope = Resolver(), Scope()
+    origin = tables.origin_of(publication, resolver.book)
+    source = Source(origin, files, findings=tuple(findings), address=publication.repository)
+    return measured(measurements_of(*read_source(source, scope, resolver), scope, resolver.book), scope)
 
 
 def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
@@ -59,20 +58,21 @@ def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
         stream = io.BytesIO()
         frame.write_parquet(stream, compression="zstd", compression_level=19, row_group_size=2500)
         files[f"{name}.parquet"] = stream.getvalue()
-    runs = [
-        (run, publication)
-        for publication, part in zip(CATALOGUED, rounds, strict=True)
+    keys = [
+        (key, publication)
+        for publication, part in zip(shipped_rulebook().catalogued, rounds, strict=True)
         for group in part.groups
-        for run in group.runs
-        if not run.unreadable
+        for key in (
+            index.result_key(group),
+            *(mark for run in group.runs if not run.unreadable for mark in run.marks),
+        )
     ]
-    keys = [(run.sha256, publication) for run, publication in runs]
-    keys += [(run.fingerprint, publication) for run, publication in runs if run.evaluations]
     return files | {index.FILE.name: index.index_of(keys)}
 
 
 if __name__ == "__main__":
-    clones = [Path(sys.argv[1]) / each.repository.partition("/")[2] for each in CATALOGUED]
-    for name, data in files_of(list(map(read_round, clones, CATALOGUED, strict=True))).items():
+    published = shipped_rulebook().catalogued
+    clones = [Path(sys.argv[1]) / each.repository.partition("/")[2] for each in published]
+    for name, data in files_of(list(map(read_round, clones, published, strict=True))).items():
         with replacing(tables.FOLDER / name) as stream:
             stream.write(data)

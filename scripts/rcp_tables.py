@@ -4,14 +4,13 @@ import json
 from importlib.metadata import version
 from importlib.resources import files
 
-from rcpscan.rules.benchmarks import all_rules
-from rcpscan.rules.rcp_tables import FILE
+from rcpscan.rules.book import SHIPPED, shipped_rulebook
 
 
 def tables_text() -> str:
     """One line a table, with its figures and none of its text."""
     lines = []
-    for rules in all_rules():
+    for rules in shipped_rulebook().rows:
         folder = files("mlperf_logging") / "rcp_checker" / f"{rules.suite.lower()}_{rules.round}.0"
         path = folder / f"rcps_{rules.name}.json"
         if path.is_file():
@@ -23,4 +22,4 @@ def tables_text() -> str:
 
 
 if __name__ == "__main__":
-    FILE.write_text(tables_text(), encoding="ascii")
+    (SHIPPED / "rcp_tables.json").write_text(tables_text(), encoding="ascii")

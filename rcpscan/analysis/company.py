@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import replace
 
-from rcpscan.analysis.rcp import judged
+from rcpscan.analysis.judge.rcp import tested
 from rcpscan.records.groups import Group
 
 BY_COMPANY = "that of the results beside it"
 
 
-def among(own: Sequence[Group], results: Sequence[Group]) -> list[Group]:
+def among_results(groups: Sequence[Group]) -> list[Group]:
     """Where results of its benchmark are present, a scored group is held to its score, as they are."""
     rounds = defaultdict(set)
-    for group in results:
+    for group in groups:
         if group.kind == "submission" and group.rules.round:
             rounds[group.rules.model].add(group.rules.round)
-    return [_placed(group, rounds[group.rules.model]) for group in own]
+    return [_placed(group, rounds[group.rules.model]) for group in groups]
 
 
 def _placed(group: Group, rounds: set[str]) -> Group:
@@ -25,8 +25,7 @@ def _placed(group: Group, rounds: set[str]) -> Group:
     if group.setup.target != group.rules.target_text:
         return group
     if not group.rules.round:
-        setup = group.setup.but(round_origin=BY_COMPANY)
-        group = judged(replace(group, rules=group.rules.in_round(max(rounds)), setup=setup), [])
+        group = tested(group.in_round(max(rounds), BY_COMPANY))
     return (
         replace(group, timed_by="score")
         if group.rules.round in rounds and group.score.score_minutes

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from copy import replace
 from functools import lru_cache
 
 from rcpscan.errors import InputError
@@ -19,7 +19,7 @@ from rcpscan.text import counted, listed
 def with_counts(groups: Sequence[Group], counts: Mapping[str, int]) -> tuple[Group, ...]:
     """For the groups of one source."""
     return tuple(
-        replace(group, system=group.system.but(gpus=counts[key], gpus_origin=BY_AUTHOR))
+        replace(group, system=replace(group.system, gpus=counts[key], gpus_origin=BY_AUTHOR))
         if key and not group.system.gpus_fixed
         else group
         for group, key in zip(groups, _keys_for(groups, counts), strict=True)

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 # Of the text in results.json, these keys state a figure or a choice. The rest is wording.
 _STATEMENTS = {"rcp_verdict", "recommended", "cheapest", "fastest", "group", "groups", "sha256", "benchmark"}
 _STATEMENTS |= {"accelerator", "org", "system", "division", "availability", "platform", "study", "commit"}
-_STATEMENTS |= {"verdict"}
-_WORDING = ("hyperparameters", "differences", "changes", "causes")
+_STATEMENTS |= {"verdict", "choice", "runner_up"}
+_WORDING = ("hyperparameters", "differences", "changes", "causes", "notices", "divisions", "systems")
 _NAMES = ("id", "path", "start", "groups", "code", "after", "before")
 
 
-class Difference(NamedTuple):
+class Discrepancy(NamedTuple):
     figure: str
     recorded: object
     recomputed: object
 
 
-def differences(recorded: Any, recomputed: Any, *, exact: bool, where: str = "") -> Iterator[Difference]:
+def differences(recorded: Any, recomputed: Any, *, exact: bool, where: str = "") -> Iterator[Discrepancy]:
     """Only recorded keys count. Unless `exact`, neither do wording, order, or what was then unknown."""
     if isinstance(recorded, dict) and isinstance(recomputed, dict):
         for key, value in recorded.items():
@@ -33,11 +33,11 @@ def differences(recorded: Any, recomputed: Any, *, exact: bool, where: str = "")
             if name in before and name in now:
                 yield from differences(before[name], now[name], exact=exact, where=f"{where}[{name}]")
             elif exact or name in before or where in ("groups", "runs"):
-                yield Difference(
+                yield Discrepancy(
                     f"{where}[{name}]", *("it" if name in each else "none" for each in (before, now))
                 )
     elif recorded != recomputed and not _is_rounding(recorded, recomputed):
-        yield Difference(where, recorded, recomputed)
+        yield Discrepancy(where, recorded, recomputed)
 
 
 def _is_wording(key: str, value: object) -> bool:

@@ -2,15 +2,14 @@
 
 from statistics import fmean
 
-from rcpscan.analysis.rcp_bounds import Reading, lower_bound, point_for, reference_points
+from rcpscan.analysis.judge.rcp_bounds import Interpretation, lower_bound, point_for, reference_points
 from rcpscan.records.needs import Need
-from rcpscan.rules.benchmarks import Rules
-from rcpscan.rules.rcp_tables import Lists
+from rcpscan.rules.benchmarks import Lists, Rules
 from rcpscan.stats.intervals import olympic
 
 
 def needs_of(rules: Rules, lists: Lists, table: str) -> list[Need]:
-    points = reference_points(lists, rules.runs_dropped, Reading())
+    points = reference_points(lists, rules.runs_dropped, Interpretation())
     means = {size: fmean(kept) for size in lists if (kept := olympic(lists[size], rules.runs_dropped))}
     needs = []
     for size in sorted(lists):
@@ -27,7 +26,7 @@ def needs_of(rules: Rules, lists: Lists, table: str) -> list[Need]:
                 relative=mean and mean / min(means.values()),
                 steps=mean / size if mean and rules.unit == "samples" else None,
                 held_against=point.mean if point else None,
-                bound=lower_bound(point, rules, Reading()) if point else None,
+                bound=lower_bound(point, rules, Interpretation()) if point else None,
                 basis=basis,
             )
         )

@@ -43,7 +43,7 @@ def entry_of(group: Group) -> Entry:
     )
 
 
-class Evidence:
+class Observations:
     """The usable groups, with their names numbered for the model."""
 
     def __init__(self, groups: Sequence[Group]) -> None:
@@ -74,7 +74,7 @@ class Evidence:
 class Predictor:
     def __init__(self, groups: Sequence[Group], constants: Constants | None = None) -> None:
         """`groups` are of one model and comparable rounds. Only the back-test passes other `constants`."""
-        self._evidence, self._constants = Evidence(groups), constants
+        self._evidence, self._constants = Observations(groups), constants
 
     def predict(self, hardware: str, gpus: int) -> Prediction | str:
         """Or why there is no number."""

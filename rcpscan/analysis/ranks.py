@@ -1,9 +1,9 @@
 """Ranks, statistical ties and Pareto fronts among options."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from rcpscan.grouping import grouped
 from rcpscan.records.choices import Option, Place
 from rcpscan.stats.intervals import ratio_of_means
 
@@ -16,9 +16,7 @@ def places(options: Sequence[Option]) -> dict[str, Place]:
     ranked = sorted(
         (each for each in options if each.key in samples), key=lambda o: (o.timing.minutes, o.key)
     )
-    by_hardware = defaultdict(list)
-    for option in ranked:
-        by_hardware[option.hardware.casefold()].append(option)
+    by_hardware = grouped(ranked, lambda option: option.hardware.casefold())
     front: dict[str, bool] = {}
     for members in by_hardware.values():
         front |= _front(members, lambda option: option.gpu_minutes)
@@ -33,10 +31,10 @@ def places(options: Sequence[Option]) -> dict[str, Place]:
         )
         first = first if is_tied else index
         placed[key] = Place(
-            index + 1,
-            p,
-            None if p is None else is_tied,
-            first + 1,
+            rank=index + 1,
+            p_previous=p,
+            tied_with_previous=None if p is None else is_tied,
+            tie_rank=first + 1,
             pareto=front.get(key),
             pareto_by_cost=by_cost.get(key),
         )

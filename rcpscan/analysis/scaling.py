@@ -1,21 +1,20 @@
 """Scaling: groups that differ in size alone, and what each step up buys and costs."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import replace
 from itertools import pairwise
-from typing import Any
 
-from rcpscan.records.choices import Option, Series, Split, Step
+from rcpscan.grouping import grouped
+from rcpscan.records.choices import Option, Ratios, Series, Split, Step
 from rcpscan.records.groups import PRECISION, Group
 from rcpscan.stats.intervals import ratio_of_means
 
 
 def lineups(rivals: Sequence[Group]) -> list[list[Group]]:
     """Like groups, the baseline first. Submissions line up only by GPU count, and only with a score."""
-    alike: dict[tuple[str, ...], list[Group]] = defaultdict(list)
-    for group in rivals:
-        if group.kind != "submission" or group.timing.comparable:
-            alike[_likeness(group)].append(group)
+    alike = grouped(
+        (group for group in rivals if group.kind != "submission" or group.timing.comparable), _likeness
+    )
     return [
         sorted(members, key=lambda each: (by_gpus and each.system.gpus, each.setup.batch_size or 0, each.id))
         for like in alike.values()
@@ -45,9 +44,7 @@ def _one_at_each_size(groups: list[Group], depth: int = 0) -> list[list[Group]]:
     has_counts = all(group.system.gpus for group in groups)
     if len({(has_counts and group.system.gpus, group.setup.batch_size) for group in groups}) == len(groups):
         return [groups]
-    apart = defaultdict(list)
-    for group in groups:
-        apart[(group.source, group.setup.variant, group.id)[depth]].append(group)
+    apart = grouped(groups, lambda group: (group.source, group.setup.variant, group.id)[depth])
     return [lineup for members in apart.values() for lineup in _one_at_each_size(members, depth + 1)]
 
 
@@ -61,18 +58,24 @@ def series_of(lineup: Sequence[Group], options: Mapping[str, Option]) -> Series:
     return Series(
         groups=[group.id for group in lineup],
         axis="gpus" if _grows_in_gpus(lineup) else "batch_size",
-        steps=[step_between(start, end, options) for start, end in pairs],
+        steps=[_step_between(start, end, options) for start, end in pairs],
         differences=_differences(lineup),
     )
 
 
-def step_between(start: Group, end: Group, options: Mapping[str, Option]) -> Step:
+def _step_between(start: Group, end: Group, options: Mapping[str, Option]) -> Step:
     before, after = start.statistics, end.statistics
     is_whole = before.converged == len(start.runs) and after.converged == len(end.runs)
-    step = Step(start=start.id, end=end.id)
+    one, other = options[start.id], options[end.id]
+    step = Step(start=start.id, end=end.id, **vars(ratios(one, other)))
+    if one.gpus and other.gpus and other.gpus > one.gpus and step.speedup and step.speedup > 1:
+        extra = (other.gpus - one.gpus * step.speedup) / (step.speedup - 1)
+        # Idle GPUs of an instance are paid for too, which the extra GPU-hours leave out.
+        is_plain = one.price == other.price and all(each.paid_gpus == each.gpus for each in (one, other))
+        cost = extra * other.price if other.price and is_plain else None
+        step = replace(step, extra_gpu_hours_per_hour_saved=extra, cost_per_hour_saved=cost)
     if is_whole and start.setup.progress_unit == end.setup.progress_unit and before.samples_mean:
-        step = step.but(samples_ratio=after.samples_mean and after.samples_mean / before.samples_mean)
-    step = step.but(**ratios(options[start.id], options[end.id]))
+        step = replace(step, samples_ratio=after.samples_mean and after.samples_mean / before.samples_mean)
     if not (
         before.phases and after.phases and step.samples_ratio and step.speedup and step.gpu_minutes_ratio
     ):
@@ -84,33 +87,26 @@ def step_between(start: Group, end: Group, options: Mapping[str, Option]) -> Ste
         overhead=1 / step.speedup / steady,
     )
     # The phases add up to the mean time, not to the score.
-    return step.but(split=split) if start.timed_by == "mean time" else step
+    return replace(step, split=split) if start.timed_by == "mean time" else step
 
 
-def ratios(start: Option, end: Option) -> dict[str, Any]:
-    """The fields of a step that two timings tell."""
+def ratios(start: Option, end: Option) -> Ratios:
     if not (start.timing.comparable and end.timing.comparable):
-        return {}
+        return Ratios()
     speedup, low, high, _ = ratio_of_means(start.timing.comparable, end.timing.comparable)
     if start is end:
         low = high = None
-    figures = {"speedup": speedup, "speedup_low": low, "speedup_high": high}
+    figures = Ratios(speedup=speedup, speedup_low=low, speedup_high=high)
     if not (start.gpus and end.gpus):
         return figures
     scale = end.gpus / start.gpus
-    extra = (end.gpus - start.gpus * speedup) / (speedup - 1) if scale > 1 and speedup > 1 else None
-    # Idle GPUs of an instance are paid for too, which the extra GPU-hours leave out.
-    is_filled = all(each.rented_gpus in (None, each.gpus) for each in (start, end))
-    return figures | {
-        "gpu_minutes_ratio": scale / speedup,
-        "gpu_minutes_ratio_low": high and scale / high,
-        "gpu_minutes_ratio_high": low and scale / low,
-        "efficiency": speedup / scale if scale > 1 or start is end else None,
-        "extra_gpu_hours_per_hour_saved": extra,
-        "cost_per_hour_saved": extra and extra * end.price
-        if end.price and end.price == start.price and is_filled
-        else None,
-    }
+    return replace(
+        figures,
+        gpu_minutes_ratio=scale / speedup,
+        gpu_minutes_ratio_low=high and scale / high,
+        gpu_minutes_ratio_high=low and scale / low,
+        efficiency=speedup / scale if scale > 1 or start is end else None,
+    )
 
 
 def _differences(groups: Sequence[Group]) -> dict[str, list[str]]:

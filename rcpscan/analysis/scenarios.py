@@ -1,16 +1,26 @@
-"""What would flip a choice among sizes: a nearby target, or skipping the early evaluations."""
+"""What would flip a choice among sizes: another deadline or target, or other minutes on the clock."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import replace
 
-from rcpscan.analysis.choice import decide
-from rcpscan.records.choices import Option, Picks, Scenario, Series
+from rcpscan.analysis.market import choose, priced
+from rcpscan.records.choices import Band, Option, Picks, Scenario, Series
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
-from rcpscan.records.timing import mean_timing
+from rcpscan.records.settings import Settings
+from rcpscan.records.timing import Timing, mean_timing
+
+
+def bands(cheapest_first: Sequence[Option]) -> list[Band]:
+    found: list[Band] = []
+    for option in cheapest_first:
+        if (bound := option.timing.bound) and (not found or bound < found[-1].from_minutes):
+            found.append(Band(group=option.key, from_minutes=bound))
+    return found[::-1]
 
 
 def scenarios(
-    options: Sequence[Option], groups: Mapping[str, Group], series: Sequence[Series], deadline: float | None
+    options: Sequence[Option], groups: Mapping[str, Group], series: Sequence[Series], settings: Settings
 ) -> Iterator[Scenario]:
     """Only the cases in which every run has a time."""
     runs = {option.key: groups[option.key].runs for option in options if not option.barred_because}
@@ -23,13 +33,12 @@ def scenarios(
         timings = {
             key: mean_timing([_minutes(run, target) for run in runs[key]], len(runs[key])) for key in runs
         }
-        others = [option._replace(timing=timings[option.key]) for option in options if option.key in runs]
         minutes = {key: timing.minutes or 0 for key, timing in timings.items()}
         yield Scenario(
             target=target,
             minutes=minutes,
             speedup=minutes[spans[0].start] / minutes[spans[0].end] if len(spans) == 1 else None,
-            recommended=decide(others, deadline).recommended,
+            recommended=_picks(options, timings, settings).recommended,
         )
 
 
@@ -38,13 +47,24 @@ def _minutes(run: Run, target: float | None) -> float | None:
 
 
 def with_initialisation(
-    options: Sequence[Option], groups: Mapping[str, Group], deadline: float | None
+    options: Sequence[Option], groups: Mapping[str, Group], settings: Settings
 ) -> Picks | None:
     """The choice if each run paid for its logged initialisation too; unknown unless every rival logs it."""
-    longer = []
-    for option in (each for each in options if not each.barred_because):
+    longer = {}
+    for option in options:
         if (minutes := groups[option.key].statistics.init_minutes) is None:
             return None
-        longer.append(option._replace(timing=option.timing.longer_by(minutes)))
-    decision = decide(longer, deadline)
-    return Picks(cheapest=decision.cheapest, recommended=decision.recommended)
+        longer[option.key] = option.timing.longer_by(minutes)
+    return _picks(options, longer, settings)
+
+
+def _picks(options: Sequence[Option], timings: Mapping[str, Timing], settings: Settings) -> Picks:
+    retimed = (each._replace(timing=timings[each.key]) for each in options if each.key in timings)
+    return picks_among([priced(each, each.offer, settings) for each in retimed], settings)
+
+
+def picks_among(options: Sequence[Option], settings: Settings) -> Picks:
+    return Picks(
+        cheapest=choose(options, replace(settings, deadline_minutes=None)).choice,
+        recommended=choose(options, settings).choice if settings.deadline_minutes else None,
+    )

@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import replace
 from statistics import median
 
 from rcpscan.analysis.plan.typical import cells_of
 from rcpscan.records.choices import Option, Place, Size
-from rcpscan.records.groups import Group
+from rcpscan.records.groups import UNAVAILABLE, Group
 
 
 def sizes_of(rivals: Sequence[Group], options: Mapping[str, Option]) -> list[Size]:
     """What cannot be had yet, or was not reviewed, is kept out of the medians of what can."""
     by_standing = defaultdict(list)
+    has_published = any(group.published for group in rivals)
     for group in rivals:
-        is_own = group.kind != "submission"
+        is_own = group.kind != "submission" or (has_published and not group.published)
         if group.timing.minutes and group.system.gpus and (is_own or not options[group.id].barred_because):
-            unavailable = {"Preview": "preview", "RDI": "research"}.get(group.system.availability or "")
-            by_standing["unreviewed" if is_own else unavailable].append(group)
+            standing = "unreviewed" if is_own else UNAVAILABLE.get(group.system.availability or "")
+            by_standing[standing].append(group)
     sizes = []
     for standing, groups in by_standing.items():
         for cell in cells_of(groups):
@@ -41,6 +43,6 @@ def among_peers(place: Place, group: Group, rivals: Sequence[Group]) -> Place:
         if (minutes := each.timing.minutes) and not each.score.too_few_runs
     ]
     faster = sum(minutes < group.timing.minutes for minutes in peers)
-    return place._replace(
-        peers=len(peers), peers_faster=faster, peers_median=median(peers) if peers else None
+    return replace(
+        place, peers=len(peers), peers_faster=faster, peers_median=median(peers) if peers else None
     )

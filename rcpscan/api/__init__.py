@@ -17,7 +17,6 @@ from rcpscan.commands import fetch as fetch_command
 from rcpscan.commands import needs as needs_command
 from rcpscan.commands import plan as plan_command
 from rcpscan.commands import rcp as rcp_command
-from rcpscan.commands import report as report_command
 from rcpscan.commands import summary as summary_command
 from rcpscan.commands import verify as verify_command
 from rcpscan.commands.load import Sources
@@ -39,11 +38,8 @@ def plan(
     **options: Unpack[Options],
 ) -> Plan:
     """Which chip and how many: `plan(benchmark="llama31_8b", prices="prices.csv", deadline="1h")`."""
-    return Plan(
-        plan_command.plan(
-            [*several(source), *more], options, Resolver(offline), Destination.optional(out, paper)
-        )[0]
-    )
+    destination = Destination.optional(out, paper)
+    return Plan(plan_command.plan([*several(source), *more], options, Resolver(offline), destination)[0])
 
 
 def summary(
@@ -66,7 +62,7 @@ def report(
 ) -> Written:
     """Write the report folder, in every format unless some are named."""
     destination = Destination.of(out, formats, paper)
-    return report_command.report(source, options, Resolver(offline), destination)[1]
+    return summary_command.report(source, options, Resolver(offline), destination)[1]
 
 
 def fetch(
@@ -103,10 +99,9 @@ def rcp(
     With a benchmark and no logs, say what each batch size needs. With neither, the source is dlrmv4.
     """
     sources, resolver = [*([] if source is None else several(source)), *more], Resolver(offline)
-    if names := needs_command.benchmarks_alone(
-        sources, options, {"audit": audit, "export": export, "out": out}
-    ):
-        return BatchSizes(needs_command.needs(names, options, _path(table)))
+    for_logs = {"audit": audit, "export": export, "out": out}
+    if needed := needs_command.needs_alone(sources, options, for_logs, _path(table), resolver.book):
+        return BatchSizes(needed)
     outcome = rcp_command.rcp(
         needs_command.DEFAULT_SOURCE if source is None and not more else sources,
         options,
@@ -134,11 +129,8 @@ def check(
 ) -> Check:
     """Check `new` against `baseline`; with `out`, also write the report."""
     tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
-    return Check(
-        check_command.check(
-            baseline, new, options, tolerances, Resolver(offline), Destination.optional(out, paper)
-        )[0]
-    )
+    destination = Destination.optional(out, paper)
+    return Check(check_command.check(baseline, new, options, tolerances, Resolver(offline), destination)[0])
 
 
 def accept(

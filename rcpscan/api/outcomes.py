@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from rcpscan.commands.timelines import timelines
 from rcpscan.document.blocks import Document
-from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict, Decision, DeliveredRun
+from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict, DeliveredRun
 from rcpscan.records.base import Finding
 from rcpscan.records.checks import CheckResults, GroupCheck, Outcome
 from rcpscan.records.choices import Step
@@ -15,6 +14,7 @@ from rcpscan.records.convergence import Audit
 from rcpscan.records.needs import Need, Needs
 from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint, Year
 from rcpscan.records.runs import Run
+from rcpscan.records.standings import Ruling
 from rcpscan.records.timelines import BlockRow, EvaluationRow, SettingRow, Timelines
 from rcpscan.reports.accept import accept_document, accept_summary
 from rcpscan.reports.check import check_document
@@ -23,24 +23,12 @@ from rcpscan.reports.plan.sections import plan_document, plan_summary
 from rcpscan.reports.rcp import rcp_document
 from rcpscan.reports.summary import datasets, report_document, summary_document
 from rcpscan.sources.resolver import Resolver
-from rcpscan.store.json import dump
 from rcpscan.store.results import GroupRow, Results
-from rcpscan.writers.datasets import frame
-from rcpscan.writers.views import DocumentView
-
-if TYPE_CHECKING:
-    import polars as pl
+from rcpscan.writers.views import DocumentView, Frame
 
 
 class _Outcome(DocumentView):
-    results: Any
-
-    @property
-    def findings(self) -> pl.DataFrame:
-        return frame(self.results.findings, Finding)
-
-    def to_json(self) -> str:
-        return dump(self.results)
+    findings = Frame(Finding, lambda self: self.results.findings)
 
 
 @dataclass(repr=False)
@@ -50,44 +38,20 @@ class Summary(_Outcome):
     results: Results
     read_again: Callable[[], Timelines] | None = field(default=None, kw_only=True, compare=False)
 
+    _composers = [report_document, summary_document]
+    groups = Frame(GroupRow, lambda self: self.results.groups)
+    runs = Frame(Run, lambda self: self.results.runs)
+    steps = Frame(Step, lambda self: datasets(self.results)["steps"])
+    evaluations = Frame(EvaluationRow, lambda self: self._timelines.evaluations)
+    """Every evaluation, with its time. This frame and the next two read the logs again on first use."""
+    blocks = Frame(BlockRow, lambda self: self._timelines.blocks)
+    """Every block of training, with its start and length."""
+    settings = Frame(SettingRow, lambda self: self._timelines.settings)
+    """Every setting that a run logged."""
+
     @cached_property
     def _timelines(self) -> Timelines:
         return self.read_again() if self.read_again else timelines(self.results, [], Resolver())
-
-    @cached_property
-    def document(self) -> Document:
-        return report_document(self.results)
-
-    @property
-    def short_document(self) -> Document:
-        return summary_document(self.results)
-
-    @property
-    def groups(self) -> pl.DataFrame:
-        return frame(self.results.groups, GroupRow)
-
-    @property
-    def runs(self) -> pl.DataFrame:
-        return frame(self.results.runs, Run)
-
-    @property
-    def steps(self) -> pl.DataFrame:
-        return frame(datasets(self.results)["steps"], Step)
-
-    @property
-    def evaluations(self) -> pl.DataFrame:
-        """Every evaluation, with its time. This frame and the next two read the logs again on first use."""
-        return frame(self._timelines.evaluations, EvaluationRow)
-
-    @property
-    def blocks(self) -> pl.DataFrame:
-        """Every block of training, with its start and length."""
-        return frame(self._timelines.blocks, BlockRow)
-
-    @property
-    def settings(self) -> pl.DataFrame:
-        """Every setting that a run logged."""
-        return frame(self._timelines.settings, SettingRow)
 
 
 @dataclass(repr=False)
@@ -96,13 +60,11 @@ class RcpSummary(Summary):
 
     audits: list[Audit]
 
+    _composers = []
+
     @cached_property
     def document(self) -> Document:
         return rcp_document(self.results, self.audits)
-
-    @property
-    def short_document(self) -> Document:
-        return self.document
 
 
 @dataclass(repr=False)
@@ -111,16 +73,8 @@ class BatchSizes(DocumentView):
 
     results: Needs
 
-    @cached_property
-    def document(self) -> Document:
-        return needs_document(self.results)
-
-    @property
-    def needs(self) -> pl.DataFrame:
-        return frame(self.results.needs, Need)
-
-    def to_json(self) -> str:
-        return dump(self.results)
+    _composers = [needs_document]
+    needs = Frame(Need, lambda self: self.results.needs)
 
 
 @dataclass(repr=False)
@@ -129,17 +83,12 @@ class Check(_Outcome):
 
     results: CheckResults
 
-    @cached_property
-    def document(self) -> Document:
-        return check_document(self.results, detailed=True)
+    _composers = [check_document]
+    groups = Frame(GroupCheck, lambda self: self.results.groups)
 
     @property
     def verdict(self) -> Outcome:
         return self.results.verdict
-
-    @property
-    def groups(self) -> pl.DataFrame:
-        return frame(self.results.groups, GroupCheck)
 
 
 @dataclass(repr=False)
@@ -148,25 +97,10 @@ class Plan(_Outcome):
 
     results: PlanResults
 
-    @cached_property
-    def document(self) -> Document:
-        return plan_document(self.results)
-
-    @property
-    def short_document(self) -> Document:
-        return plan_summary(self.results)
-
-    @property
-    def options(self) -> pl.DataFrame:
-        return frame(self.results.options, PlanOption)
-
-    @property
-    def trend(self) -> pl.DataFrame:
-        return frame(self.results.trend, TrendPoint)
-
-    @property
-    def years(self) -> pl.DataFrame:
-        return frame(self.results.years, Year)
+    _composers = [plan_document, plan_summary]
+    options = Frame(PlanOption, lambda self: self.results.options)
+    trend = Frame(TrendPoint, lambda self: self.results.trend)
+    years = Frame(Year, lambda self: self.results.years)
 
 
 @dataclass(repr=False)
@@ -175,22 +109,10 @@ class Acceptance(_Outcome):
 
     results: AcceptResults
 
-    @cached_property
-    def document(self) -> Document:
-        return accept_document(self.results)
+    _composers = [accept_document, accept_summary]
+    benchmarks = Frame(BenchmarkVerdict, lambda self: self.results.benchmarks)
+    runs = Frame(DeliveredRun, lambda self: self.results.runs)
 
     @property
-    def short_document(self) -> Document:
-        return accept_summary(self.results)
-
-    @property
-    def verdict(self) -> Decision:
+    def verdict(self) -> Ruling:
         return self.results.verdict
-
-    @property
-    def benchmarks(self) -> pl.DataFrame:
-        return frame(self.results.benchmarks, BenchmarkVerdict)
-
-    @property
-    def runs(self) -> pl.DataFrame:
-        return frame(self.results.runs, DeliveredRun)

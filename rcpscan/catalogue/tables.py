@@ -12,7 +12,7 @@ from rcpscan.records.base import FileRecord, Finding
 from rcpscan.records.dataset import Measurements, Origin
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
-from rcpscan.rules.publications import RETRIEVED, Publication
+from rcpscan.rules.book import Publication, Rulebook
 from rcpscan.store.projection import group_from, measured_columns
 from rcpscan.store.results import MeasuredRow
 
@@ -50,23 +50,25 @@ def _files(sources: Collection[str] = ()) -> pl.LazyFrame:
     return _table("files", sources).with_columns(pl.col("sha256").bin.encode("hex"))
 
 
-def origin_of(publication: Publication) -> Origin:
+def origin_of(publication: Publication, book: Rulebook) -> Origin:
     return Origin(
         name=publication.name,
         repository=publication.repository,
         commit=publication.commit,
-        retrieved=RETRIEVED,
+        retrieved=book.retrieved,
         catalogued=True,
     )
 
 
-def load_rounds(publications: Sequence[Publication], models: Collection[str] = ()) -> list[Measurements]:
+def load_rounds(
+    publications: Sequence[Publication], book: Rulebook, models: Collection[str] = ()
+) -> list[Measurements]:
     """With `models`, those alone; or all, if there are none, so that a filter can list what there is."""
     names = [each.name for each in publications]
     rows = _table("groups", names).collect()
     if (chosen := rows.filter(pl.col("model").is_in(list(models)))).height:
         rows = chosen
-    groups = _groups(rows)
+    groups = _groups(rows, book)
     files: dict[str, list[FileRecord]] = defaultdict(list)
     listing = _files(names).collect()
     if chosen.height:
@@ -83,21 +85,30 @@ def load_rounds(publications: Sequence[Publication], models: Collection[str] = (
         findings[row.pop("source")].append(Finding(**row))
     return [
         Measurements(
-            origin_of(each), tuple(files[each.name]), tuple(groups[each.name]), tuple(findings[each.name])
+            origin_of(each, book),
+            tuple(files[each.name]),
+            tuple(groups[each.name]),
+            tuple(findings[each.name]),
         )
         for each in publications
     ]
 
 
-def results_with(hashes: Collection[str]) -> list[Group]:
-    """The published results that hold any of these logs, oldest first, each with its round as its source."""
-    paths = _files().filter(pl.col("sha256").is_in(list(hashes)))
-    holding = paths.select("source", id=pl.col("path").str.replace("/[^/]+$", ""))
-    rows = _table("groups").join(holding, on=["source", "id"], how="semi", maintain_order="left").collect()
-    return [group for own in _groups(rows).values() for group in own]
+def results_with(marks: Collection[str], book: Rulebook) -> list[Group]:
+    """The results that hold any of these logs or runs, oldest first, each with its round as its source."""
+    paths = _files().filter(pl.col("sha256").is_in(list(marks)))
+    by_hash = paths.select("source", id=pl.col("path").str.replace("/[^/]+$", ""))
+    by_run = _table("runs").filter(pl.col("fingerprint").is_in(list(marks))).select("source", id="group")
+    groups = _table("groups", [each.name for each in book.catalogued])
+    rows = groups.join(pl.concat([by_hash, by_run]), on=["source", "id"], how="semi", maintain_order="left")
+    return [group for own in _groups(rows.collect(), book).values() for group in own]
 
 
-def _groups(rows: pl.DataFrame) -> dict[str, list[Group]]:
+def submitters() -> list[str]:
+    return _table("groups").select("org").unique().collect()["org"].to_list()
+
+
+def _groups(rows: pl.DataFrame, book: Rulebook) -> dict[str, list[Group]]:
     names, wanted = rows["source"].unique().to_list(), rows.lazy().select("source", group="id")
 
     def of_these(name: str) -> pl.LazyFrame:
@@ -114,5 +125,5 @@ def _groups(rows: pl.DataFrame) -> dict[str, list[Group]]:
     for row in rows.iter_rows(named=True):
         key = row["source"], row["id"]
         measured = MeasuredRow(**row | {"hyperparameters": json.loads(row["hyperparameters"])})
-        groups[row["source"]].append(group_from(measured, tuple(runs[key]), findings[key]))
+        groups[row["source"]].append(group_from(measured, tuple(runs[key]), findings[key], book))
     return groups

@@ -1,6 +1,5 @@
 """`rcpscan accept`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -30,16 +29,13 @@ from rcpscan.cli import console, options
 @options.gpus
 @options.filters
 @options.offline
+@console.with_screen
 def command(
+    screen: console.Screen,
     delivery: tuple[str, ...],
     promised: tuple[str, ...],
     tolerance: str | None,
     bid: tuple[str, ...],
-    output: str,
-    everything: bool,
-    out: Path | None,
-    paper: Any,
-    offline: bool,
     **settings: Any,
 ) -> int:
     """Say whether the logs of a DELIVERY keep the promise: accepted, rejected or incomplete.
@@ -53,7 +49,7 @@ def command(
     from rcpscan.commands.accept import accept
     from rcpscan.reports.accept import accept_document, accept_summary
 
-    with console.resolver(offline) as resolver:
+    with screen.resolver() as resolver:
         results, written = accept(
             delivery,
             promised,
@@ -61,10 +57,10 @@ def command(
             resolver,
             tolerance=tolerance,
             bid=bid or None,
-            destination=console.destination(out, paper),
+            destination=screen.destination,
         )
     console.show_written(written)
-    compose = accept_document if everything else accept_summary
-    console.show(output, results, results.benchmarks, lambda: compose(results))
-    console.show_findings(results.findings, everything=everything)
+    compose = accept_document if screen.everything else accept_summary
+    screen.show(results, results.benchmarks, lambda: compose(results))
+    console.show_findings(results.findings, everything=screen.everything)
     return int(results.verdict != "accepted")

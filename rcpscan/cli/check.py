@@ -1,6 +1,5 @@
 """`rcpscan check`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -26,18 +25,15 @@ from rcpscan.cli import console, options
 @options.target
 @options.filters
 @options.offline
+@console.with_screen
 def command(
+    screen: console.Screen,
     baseline: str,
     new: str,
-    output: str,
-    everything: bool,
     strict: bool,
     tolerance: str | None,
     ok_under: str | None,
     alpha: str | None,
-    out: Path | None,
-    paper: Any,
-    offline: bool,
     **settings: Any,
 ) -> int:
     """Say what changed from BASELINE to NEW, and whether it got worse (exit 1).
@@ -54,18 +50,14 @@ def command(
     from rcpscan.settings.options import parse_tolerances
 
     tolerances = parse_tolerances(tolerance=tolerance, ok_under=ok_under, alpha=alpha)
-    with console.resolver(offline) as resolver:
-        results, written = check(
-            baseline, new, settings, tolerances, resolver, console.destination(out, paper)
-        )
+    with screen.resolver() as resolver:
+        results, written = check(baseline, new, settings, tolerances, resolver, screen.destination)
     console.show_written(written)
-    is_brief = output == "table" and not everything
-    console.show(
-        output, results, results.groups, lambda: check_document(results, detailed=False, brief=is_brief)
-    )
+    is_brief = screen.output == "table" and not screen.everything
+    screen.show(results, results.groups, lambda: check_document(results, detailed=False, brief=is_brief))
     console.show_findings(
-        [each for each in results.findings if output in ("json", "csv") or each.code != "provenance"],
-        everything=everything,
+        [each for each in results.findings if screen.output in ("json", "csv") or each.code != "provenance"],
+        everything=screen.everything,
     )
     if results.fails(strict=strict) and not results.fails(strict=False):
         why = "the provenance changed" if results.verdict == "ok" else "the verdict is inconclusive"

@@ -9,9 +9,10 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
+from functools import wraps
+from itertools import batched
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rcpscan.errors import InputError
 from rcpscan.progress import Progress
@@ -78,26 +79,55 @@ def emit(text: str, *, as_file: bool = False) -> None:
             raise InputError(f"cannot write to standard output: {error.strerror}. Free some space.") from None
 
 
-def show(output: str, record: Record, rows: Sequence[Record], compose: Callable[[], Document]) -> None:
-    """Print in the format asked for. `compose` makes the document, for the formats that need one."""
-    if output == "json":
-        from rcpscan.store.json import pieces_of
+class Screen(NamedTuple):
+    """The options that say where a command's results go, and whether it may download."""
 
-        pieces = pieces_of(record)
-        while text := "".join(islice(pieces, 1000)):
-            emit(text, as_file=True)
-    elif output == "csv":
-        from rcpscan.writers.datasets import write_csv
+    output: str = "table"
+    everything: bool = False
+    out: Path | None = None
+    paper: Paper = "a4"
+    offline: bool = False
 
-        emit(write_csv(rows) if rows else "", as_file=True)
-    elif output == "md":
-        from rcpscan.writers.markdown import write_markdown
+    @property
+    def destination(self) -> Destination | None:
+        from rcpscan.writers.folder import Destination
 
-        emit(write_markdown(compose(), figures=False), as_file=True)
-    else:
-        from rcpscan.writers.terminal import write_terminal
+        return Destination.optional(self.out, self.paper)
 
-        emit(write_terminal(compose(), min(shutil.get_terminal_size((100, 0)).columns, 100)))
+    @contextmanager
+    def resolver(self, import_from: Path | None = None) -> Iterator[Resolver]:
+        from rcpscan.sources.resolver import Resolver
+
+        with progress() as update:
+            yield Resolver(self.offline, update, import_from)
+
+    def show(self, record: Record, rows: Sequence[Record], compose: Callable[[], Document]) -> None:
+        """Print in the format asked for. `compose` makes the document, for the formats that need one."""
+        if self.output == "json":
+            from rcpscan.store.json import pieces_of
+
+            for pieces in batched(pieces_of(record), 1000, strict=False):
+                emit("".join(pieces), as_file=True)
+        elif self.output == "csv":
+            from rcpscan.writers.datasets import write_csv
+
+            emit(write_csv(rows) if rows else "", as_file=True)
+        elif self.output == "md":
+            from rcpscan.writers.markdown import write_markdown
+
+            emit(write_markdown(compose(), figures=False), as_file=True)
+        else:
+            from rcpscan.writers.terminal import write_terminal
+
+            emit(write_terminal(compose(), min(shutil.get_terminal_size((100, 0)).columns, 100)))
+
+
+def with_screen(command: Callable[..., int | None]) -> Callable[..., int | None]:
+    @wraps(command)
+    def run(**given: Any) -> int | None:
+        return command(Screen(**{name: given.pop(name) for name in Screen._fields if name in given}), **given)
+
+    return run
 
 
 def show_findings(findings: Sequence[Finding], *, everything: bool = False) -> None:
@@ -128,23 +158,6 @@ def show_written(written: Written | None) -> None:
         tell(f"An edited file of the previous report is kept as {path}.")
     reports = ", ".join(path.name for path in written.files if path.stem == "report")
     tell(f"Wrote {len(written.files)} files to {written.folder}{f': {reports} and more' if reports else ''}.")
-
-
-@contextmanager
-def resolver(offline: bool, import_from: Path | None = None) -> Iterator[Resolver]:
-    from rcpscan.sources.resolver import Resolver
-
-    with progress() as update:
-        yield Resolver(offline, update, import_from)
-
-
-def destination(out: Path | None, paper: Paper) -> Destination | None:
-    """The writers are loaded only for a report."""
-    if out is None:
-        return None
-    from rcpscan.writers.folder import Destination
-
-    return Destination.of(out, None, paper)
 
 
 @contextmanager

@@ -24,7 +24,8 @@ from rcpscan.text import counted, printable
     help="Write the lock here, not into the cache. End it in .json or .lock.",
 )
 @options.offline
-def command(source: str, copy: Path | None, lock: Path | None, offline: bool) -> None:
+@console.with_screen
+def command(screen: console.Screen, source: str, copy: Path | None, lock: Path | None) -> None:
     """Download SOURCE (default: dlrmv4) into the cache, verify it and write its lock.
 
     The lock is itself a source: it repeats the analysis on exactly these bytes.
@@ -35,7 +36,7 @@ def command(source: str, copy: Path | None, lock: Path | None, offline: bool) ->
     """
     from rcpscan.commands.fetch import fetch
 
-    with console.resolver(offline, copy) as resolver:
+    with screen.resolver(copy) as resolver:
         fetched = fetch(source, resolver, lock)
     pinned = f" at commit {fetched.commit}" if fetched.commit else ""
     console.emit(f"Verified {counted(fetched.files, 'file')} ({fetched.size / 1e6:,.1f} MB){pinned}.\n")

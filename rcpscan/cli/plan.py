@@ -1,6 +1,5 @@
 """`rcpscan plan`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,15 +13,8 @@ from rcpscan.cli import console, options
 @options.everything
 @options.also_report
 @options.analysis
-def command(
-    sources: tuple[str, ...],
-    output: str,
-    everything: bool,
-    out: Path | None,
-    paper: Any,
-    offline: bool,
-    **settings: Any,
-) -> None:
+@console.with_screen
+def command(screen: console.Screen, sources: tuple[str, ...], **settings: Any) -> None:
     """Say which chip to rent or buy for a --benchmark, and how many (default SOURCE: published).
 
     --size predicts a count that nobody ran. --prices may hold rented rows and bids.
@@ -34,13 +26,12 @@ def command(
     from rcpscan.commands.plan import plan
     from rcpscan.reports.plan.sections import plan_summary, whole_plan
 
-    with console.resolver(offline) as resolver:
-        results, written = plan(sources or "published", settings, resolver, console.destination(out, paper))
+    with screen.resolver() as resolver:
+        results, written = plan(sources or "published", settings, resolver, screen.destination)
     console.show_written(written)
-    console.show(
-        output,
+    screen.show(
         results,
         results.years or results.options,
-        lambda: whole_plan(results) if everything else plan_summary(results),
+        lambda: whole_plan(results) if screen.everything else plan_summary(results),
     )
-    console.show_findings(results.findings, everything=everything)
+    console.show_findings(results.findings, everything=screen.everything)

@@ -31,16 +31,13 @@ from rcpscan.cli import console, options
 @options.target
 @options.filters
 @options.offline
+@console.with_screen
 def command(
+    screen: console.Screen,
     sources: Any,
-    output: str,
-    everything: bool,
     table: Path | None,
     audit: bool,
     export: Path | None,
-    out: Path | None,
-    paper: Any,
-    offline: bool,
     **settings: Any,
 ) -> int:
     """Give each group of SOURCE its reference convergence (RCP) verdict: pass, fail, missing or untested.
@@ -54,16 +51,16 @@ def command(
       rcpscan rcp dlrmv4 --audit
       rcpscan rcp --benchmark llama31_8b
     """
-    from rcpscan.commands.needs import DEFAULT_SOURCE, benchmarks_alone, needs
+    from rcpscan.commands.needs import DEFAULT_SOURCE, needs_alone
     from rcpscan.commands.rcp import rcp
     from rcpscan.reports.needs import needs_document
     from rcpscan.reports.rcp import rcp_document, rounds_used
 
-    if names := benchmarks_alone(sources, settings, {"audit": audit, "export": export, "out": out}):
-        needed = needs(names, settings, table)
-        console.show(output, needed, needed.needs, lambda: needs_document(needed))
-        return 0
-    with console.resolver(offline) as resolver:
+    with screen.resolver() as resolver:
+        for_logs = {"audit": audit, "export": export, "out": screen.out}
+        if needed := needs_alone(sources, settings, for_logs, table, resolver.book):
+            screen.show(needed, needed.needs, lambda: needs_document(needed))
+            return 0
         outcome = rcp(
             sources or DEFAULT_SOURCE,
             settings,
@@ -71,17 +68,17 @@ def command(
             table=table,
             audit_all=audit,
             export=export,
-            destination=console.destination(out, paper),
+            destination=screen.destination,
         )
     results = outcome.results
     if export:
         console.tell(f"Wrote the RCP table {export}.")
     console.show_written(outcome.written)
-    console.show(
-        output, results, results.groups, lambda: rcp_document(results, outcome.audits, brief=not everything)
+    screen.show(
+        results, results.groups, lambda: rcp_document(results, outcome.audits, brief=not screen.everything)
     )
-    if output in ("json", "csv"):
+    if screen.output in ("json", "csv"):
         console.tell(rounds_used(results.groups) or "No RCP table was used.")
-    console.show_findings(results.findings, everything=everything)
+    console.show_findings(results.findings, everything=screen.everything)
     # Logs exported as a new reference need not pass the old one.
     return int(not export and outcome.fails(audited=audit))

@@ -1,6 +1,5 @@
 """`rcpscan recs`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -71,7 +70,8 @@ from rcpscan.cli import console, options
 @click.option("--date-format", metavar="FORMAT", help="For ambiguous dates, such as %d/%m/%Y.")
 @options.also_report
 @options.offline
-def command(events: str, output: str, out: Path | None, paper: Any, **protocol: Any) -> None:
+@console.with_screen
+def command(screen: console.Screen, events: str, **protocol: Any) -> None:
     """Evaluate recommenders on EVENTS with only what was known at the time.
 
     EVENTS is Parquet or delimited text with user, item and time; MovieLens as shipped; demo; or yambda.
@@ -83,8 +83,8 @@ def command(events: str, output: str, out: Path | None, paper: Any, **protocol: 
     from rcpscan.recs import evaluate
 
     with console.progress() as progress:
-        evaluation = evaluate(events, progress=progress, **protocol)
-    if out:
-        console.show_written(evaluation.report(out, paper))
-    console.show(output, evaluation.results, evaluation.results.results, lambda: evaluation.short_document)
+        evaluation = evaluate(events, offline=screen.offline, progress=progress, **protocol)
+    if screen.out:
+        console.show_written(evaluation.report(screen.out, screen.paper))
+    screen.show(evaluation.results, evaluation.results.results, lambda: evaluation.short_document)
     console.show_findings(evaluation.results.findings)

@@ -1,6 +1,5 @@
 """`rcpscan report`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -27,21 +26,20 @@ from rcpscan.cli import console, options
 )
 @options.paper
 @options.analysis
-def command(
-    sources: Any, out: Path, formats: tuple[str, ...], paper: Any, offline: bool, **settings: Any
-) -> None:
+@console.with_screen
+def command(screen: console.Screen, sources: Any, formats: tuple[str, ...], **settings: Any) -> None:
     """Write the report on one SOURCE or several (default: dlrmv4), with its tables, charts and hashes.
 
     \b
     Example:
       rcpscan report demo --price 2.50 --deadline 3h --out tender
     """
-    from rcpscan.commands.report import report
+    from rcpscan.commands.summary import report
     from rcpscan.reports.summary import headline
     from rcpscan.writers.folder import Destination
 
-    destination = Destination.of(out, ",".join(formats) or None, paper)
-    with console.resolver(offline) as resolver:
+    destination = Destination.of(screen.out or ".", ",".join(formats) or None, screen.paper)
+    with screen.resolver() as resolver:
         results, written = report(sources, settings, resolver, destination)
     console.show_findings(results.findings)
     console.emit(headline(results))

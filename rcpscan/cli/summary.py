@@ -13,7 +13,8 @@ from rcpscan.cli import console, options
 @options.everything
 @click.option("--runs", is_flag=True, help="List each run too; as CSV, the runs in place of the groups.")
 @options.analysis
-def command(sources: Any, output: str, runs: bool, everything: bool, offline: bool, **settings: Any) -> None:
+@console.with_screen
+def command(screen: console.Screen, sources: Any, runs: bool, **settings: Any) -> None:
     """Print the figures of each SOURCE (default: dlrmv4).
 
     \b
@@ -23,12 +24,11 @@ def command(sources: Any, output: str, runs: bool, everything: bool, offline: bo
     from rcpscan.commands.summary import summary
     from rcpscan.reports.summary import summary_document
 
-    with console.resolver(offline) as resolver:
+    with screen.resolver() as resolver:
         results, _ = summary(sources, settings, resolver)
-    console.show(
-        output,
+    screen.show(
         results,
         results.runs if runs else results.groups,
-        lambda: summary_document(results, runs=runs, everything=everything),
+        lambda: summary_document(results, runs=runs, everything=screen.everything),
     )
-    console.show_findings(results.findings, everything=everything)
+    console.show_findings(results.findings, everything=screen.everything)

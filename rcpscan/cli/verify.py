@@ -19,7 +19,8 @@ _MOST_SHOWN = 100
     help="Where the logs are, for each local source of the report.",
 )
 @options.offline
-def command(report_dir: Path, source: tuple[str, ...], offline: bool) -> int:
+@console.with_screen
+def command(screen: console.Screen, report_dir: Path, source: tuple[str, ...]) -> int:
     """Rehash a report and its logs, recompute it, and name whatever differs (exit 1).
 
     \b
@@ -28,7 +29,7 @@ def command(report_dir: Path, source: tuple[str, ...], offline: bool) -> int:
     """
     from rcpscan.commands.verify import verify
 
-    with console.resolver(offline) as resolver:
+    with screen.resolver() as resolver:
         differences, checked, unchecked = verify(report_dir, source, resolver)
     lines = [*differences[:_MOST_SHOWN], *(["..."] if differences[_MOST_SHOWN:] else [])]
     lines += [f"Not checked: {each}." for each in unchecked]

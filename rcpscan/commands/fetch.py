@@ -6,11 +6,9 @@ from typing import NamedTuple
 from rcpscan.errors import InputError
 from rcpscan.files import Named, explain_os_errors, refuse_inside_inputs, replacing, write_new
 from rcpscan.logs.sources import read_source
-from rcpscan.progress import Progress
 from rcpscan.records.settings import Scope
 from rcpscan.sources import cache
 from rcpscan.sources.layout import could_be_log, role_of
-from rcpscan.sources.locked import import_files
 from rcpscan.sources.resolver import Resolver, Source
 from rcpscan.store.json import dump
 from rcpscan.store.locks import Lock
@@ -24,7 +22,7 @@ class Fetched(NamedTuple):
 
 
 def fetch(named: Named, resolver: Resolver, lock_file: Path | None = None) -> Fetched:
-    import_from, progress = resolver.import_from, resolver.progress
+    import_from = resolver.import_from
     if import_from and not import_from.exists():
         raise InputError(f"--from {import_from}: no such file or folder. Name a copy of the logs.")
     source = resolver.resolve(named)
@@ -39,7 +37,7 @@ def fetch(named: Named, resolver: Resolver, lock_file: Path | None = None) -> Fe
         raise InputError(
             f"{named}: has no lock to fetch by. Name a study, a lock, a GitHub URL or, alone, a folder."
         )
-    lock = source.lock or _lock_local(source, progress)
+    lock = source.lock or _lock_local(source, resolver)
     if not lock.files:
         raise InputError(f"{named}: no MLPerf training logs found. Name a folder that holds some.")
     text = dump(lock)
@@ -53,8 +51,8 @@ def fetch(named: Named, resolver: Resolver, lock_file: Path | None = None) -> Fe
     return Fetched(lock_file, len(lock.files), sum(file.size for file in lock.files), lock.commit)
 
 
-def _lock_local(source: Source, progress: Progress) -> Lock:
-    readings = read_source(source, Scope(), progress)[1]
+def _lock_local(source: Source, resolver: Resolver) -> Lock:
+    readings = read_source(source, Scope(), resolver)[1]
     if not any(reading.runs for reading in readings):
         readings = []
     files = [
@@ -62,12 +60,7 @@ def _lock_local(source: Source, progress: Progress) -> Lock:
         for reading in readings
         if reading.runs or could_be_log(reading.path) or role_of(reading.path)
     ]
-    lock = Lock(name=source.origin.name, files=files)
-    if source.archive:
-        import_files(lock, source.archive, progress)
-    wanted = {file.path: file.sha256 for file in files}
-    for file in source.files:
-        if file.path in wanted:
-            with explain_os_errors(f"cannot read {file.location}"), file.location.open("rb") as stream:
-                cache.store_stream(stream, {wanted[file.path]})
-    return lock
+    hashes = {file.sha256 for file in files}
+    for _, stream in source.streams({file.size for file in files}):
+        cache.store_stream(stream, hashes)
+    return Lock(name=source.origin.name, files=files)

@@ -10,8 +10,8 @@ from rcpscan.errors import InputError
 from rcpscan.files import Named
 from rcpscan.records.convergence import OwnTable
 from rcpscan.records.needs import Need, Needs
-from rcpscan.rules.benchmarks import Rules, all_rules, is_benchmark, rows_of, rules_for
-from rcpscan.rules.rcp_tables import official_lists
+from rcpscan.rules.benchmarks import Rules
+from rcpscan.rules.book import Rulebook
 from rcpscan.settings.options import parse_options
 from rcpscan.sources.study import built_in_studies
 from rcpscan.store.rcp_files import read_rcp_table
@@ -21,32 +21,28 @@ from rcpscan.text import listed, nearest
 DEFAULT_SOURCE = "dlrmv4"
 
 
-def benchmarks_alone(
-    sources: Sequence[Named], options: Mapping[str, Any], for_logs: Mapping[str, object]
-) -> list[str]:
-    """The benchmarks that are named in place of logs. `for_logs` are the options that ask for logs."""
+def needs_alone(
+    sources: Sequence[Named],
+    options: Mapping[str, Any],
+    for_logs: Mapping[str, object],
+    table: Path | None,
+    book: Rulebook,
+) -> Needs | None:
+    """None unless benchmarks are named in place of logs. `for_logs` are the options that ask for logs."""
     settings = parse_options(options)
-    names = [each for each in sources if isinstance(each, str) and _is_only_a_benchmark(each)]
+    names = [each for each in sources if isinstance(each, str) and book.has(each) and not _is_source(each)]
     if len(names) < len(sources):
-        return []
+        return None
     names += settings.filters.get("benchmark", [])
     given = {**for_logs, "target": settings.target, **settings.filters, "benchmark": None}
     unusable = [f"--{name}" for name, value in given.items() if value]
-    if unusable and not sources and all(rules_for(name).name == DEFAULT_SOURCE for name in names):
-        return []
+    is_default = not sources and all(book.rules_for(name).name == DEFAULT_SOURCE for name in names)
+    if is_default and (unusable or not names):
+        return None
     if unusable:
         raise InputError(f"{listed(unusable)}: only for logs, and none are named. Name a source.")
-    return names
-
-
-def _is_only_a_benchmark(name: str) -> bool:
-    return is_benchmark(name) and not (name in built_in_studies() or os.path.exists(name))
-
-
-def needs(names: Sequence[str], options: Mapping[str, Any], table: Path | None) -> Needs:
-    settings = parse_options(options)
     own = read_rcp_table(table) if table else None
-    chosen = list(dict.fromkeys(_rules(name, settings.round, own) for name in names))
+    chosen = list(dict.fromkeys(_rules(name, settings.round, own, book) for name in names))
     return Needs(
         generator=GENERATOR,
         needs=[need for rules in chosen for need in _needs(rules, own)],
@@ -55,22 +51,25 @@ def needs(names: Sequence[str], options: Mapping[str, Any], table: Path | None) 
     )
 
 
+def _is_source(name: str) -> bool:
+    return name in built_in_studies() or os.path.exists(name)
+
+
 def _needs(rules: Rules, own: OwnTable | None) -> list[Need]:
     if own:
         return needs_of(rules, own.lists_for(rules), own.name)
-    return needs_of(rules, official_lists(rules), f"v{rules.round}")
+    return needs_of(rules, rules.rcp_lists, f"v{rules.round}")
 
 
-def _rules(name: str, asked: str | None, own: OwnTable | None) -> Rules:
+def _rules(name: str, asked: str | None, own: OwnTable | None, book: Rulebook) -> Rules:
     """Those of the newest round with a table, unless one is asked for."""
     if own:
-        if not own.lists_for(rules := rules_for(name, asked)):
+        if not own.lists_for(rules := book.rules_for(name, asked)):
             raise InputError(f'{own.name}: has no entry for {name}. Check its "Benchmark" fields.')
         return rules
-    if not is_benchmark(name):
-        hint = nearest(name, {row.name for row in all_rules()})
-        raise InputError(f"--benchmark: no benchmark is named {name}{hint}.")
-    tabled = [row for row in rows_of(name) if official_lists(row)]
+    if not book.has(name):
+        raise InputError(f"--benchmark: no benchmark is named {name}{nearest(name, book.names)}.")
+    tabled = [row for row in book.rows_of(name) if row.rcp_lists]
     if fitting := [row for row in tabled if asked in (None, row.round)]:
         return fitting[0]
     rounds = listed(sorted(str(row.round) for row in tabled), 20)

@@ -1,22 +1,23 @@
 """`plan`: what to rent or buy."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from rcpscan.analysis.company import among
+from rcpscan.analysis.judge.handed_in import standing_of
 from rcpscan.analysis.plan.whole import plan_of
+from rcpscan.commands.judging import package_of
 from rcpscan.commands.load import Sources, load
+from rcpscan.commands.recording import written
 from rcpscan.errors import InputError
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.plans import PlanResults
 from rcpscan.records.settings import Settings
+from rcpscan.reports.plan.sections import plan_document
+from rcpscan.reports.reasons import worded
+from rcpscan.rules.book import Rulebook
 from rcpscan.settings.options import parse_options
 from rcpscan.sources.resolver import Resolver
-from rcpscan.store.notices import notices_of, suite_of
-from rcpscan.store.results import GENERATOR
-
-if TYPE_CHECKING:
-    from rcpscan.writers.folder import Destination, Written
+from rcpscan.writers.folder import Destination, Written
 
 EVIDENCE = "evidence"
 BID = "bid "
@@ -39,29 +40,15 @@ def plan(
             )
         if bid.logs and bid.location:
             sides[BID + bid.logs] = load(bid.location, Settings(round=settings.round), resolver)
-    results = planned({name: side.dataset for name, side in sides.items()}, settings)
-    if destination is None:
-        return results, None
-    from rcpscan.commands.recording import write_with_inputs
-    from rcpscan.reports.plan.sections import plan_document
-
-    return results, write_with_inputs(destination, "plan", plan_document(results), results, sides, resolver)
+    results = planned({name: side.dataset for name, side in sides.items()}, settings, resolver.book)
+    return results, written(results, "plan", plan_document, sides, destination)
 
 
-def planned(sides: Mapping[str, Dataset], settings: Settings) -> PlanResults:
-    evidence = sides[EVIDENCE]
-    logs = {
-        name.removeprefix(BID): among(side.groups, evidence.groups)
-        for name, side in sides.items()
-        if name != EVIDENCE
-    }
-    parts = plan_of(evidence, logs, settings)._asdict()
-    used = evidence.with_groups(parts.pop("evidence"))
-    return PlanResults(
-        generator=GENERATOR,
-        suite=suite_of(used.groups),
-        notices=notices_of(used, *(side for name, side in sides.items() if name != EVIDENCE)),
-        sources=[source.origin for source in used.sources if source.groups],
-        settings=settings,
-        **parts,
-    )
+def planned(sides: Mapping[str, Dataset], settings: Settings, book: Rulebook) -> PlanResults:
+    evidence, logs = sides[EVIDENCE], {}
+    for name in sides.keys() - {EVIDENCE}:
+        package = package_of(sides[name], book, {})
+        for model in {group.rules.model for group in evidence.groups}:
+            standing = standing_of(package, model)
+            logs[name.removeprefix(BID), model] = standing._replace(reasons=worded(standing.reasons))
+    return plan_of(evidence, logs, settings, [side for name, side in sides.items() if name != EVIDENCE])

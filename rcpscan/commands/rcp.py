@@ -1,13 +1,15 @@
 """`rcp`: every group's RCP verdict, the audit of the table, and the export of one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from rcpscan.analysis.contests import analyse
-from rcpscan.analysis.rcp import ROUND_IN_DOUBT, audit, converged_at
-from rcpscan.commands.load import Sources, load, with_verdicts
+from rcpscan.analysis.judge.rcp import ROUND_IN_DOUBT, audit, converged_at
+from rcpscan.commands.judging import with_reasons, with_verdicts
+from rcpscan.commands.load import Sources, load
+from rcpscan.commands.recording import dataset_of
 from rcpscan.errors import InputError
 from rcpscan.files import refuse_inside_inputs, write_new
 from rcpscan.records.base import Finding
@@ -15,33 +17,34 @@ from rcpscan.records.convergence import Audit, OwnTable
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.settings import Settings
+from rcpscan.records.standings import acted_on
 from rcpscan.reports.rcp import rcp_document
-from rcpscan.rules.benchmarks import ROUNDS
-from rcpscan.rules.rcp_tables import official_lists
+from rcpscan.rules.book import Rulebook
 from rcpscan.settings.options import parse_options
-from rcpscan.sources.places import Place, remember_places
+from rcpscan.sources.places import Whereabouts, remember_places
 from rcpscan.sources.resolver import Resolver
 from rcpscan.store.inputs import RCP_TABLE, TableUsed
 from rcpscan.store.json import dump
-from rcpscan.store.projection import group_from, project
+from rcpscan.store.projection import findings_of, in_order
 from rcpscan.store.rcp_files import export_table, read_rcp_table
 from rcpscan.store.results import Results
 from rcpscan.text import listed
-
-if TYPE_CHECKING:
-    from rcpscan.writers.folder import Destination, Written
+from rcpscan.writers.folder import Destination, Written
 
 
 class RcpOutcome(NamedTuple):
     results: Results
     audits: list[Audit]
     written: Written | None
-    places: list[Place]
+    places: list[Whereabouts]
 
     def fails(self, *, audited: bool) -> bool:
         """As for the official checker, a missing point is a failure; and so is having tested nothing."""
-        verdicts = {group.rcp_verdict for group in self.results.groups} - {None, "untested"}
-        return verdicts != {"pass"} or (audited and any(each.outcome != "equal" for each in self.audits))
+        groups = self.results.groups
+        if any(acted_on("rcp", each.reasons) for each in groups):
+            return True
+        is_untested = all(each.rcp_verdict != "pass" for each in groups)
+        return is_untested or (audited and any(each.outcome != "equal" for each in self.audits))
 
 
 def rcp(
@@ -62,11 +65,11 @@ def rcp(
         groups = [replace(each, kind="reference") if each.kind == "logs" else each for each in dataset.groups]
         dataset = dataset.with_groups(groups)
     results = tested(dataset, loaded.settings, own)
-    audits = audits_of(results, own)
+    audits = audits_of(results, own, resolver.book)
     inputs, written = [*loaded.inputs, *filter(None, [table])], None
     if export:
         refuse_inside_inputs(export, inputs, "--export")
-        lists = [(group, converged_at(group)) for group in _groups_of(results)]
+        lists = [(group, converged_at(group)) for group in dataset_of(results, resolver.book).groups]
         write_new(export, export_table(lists).encode())
     if destination:
         data = {"results.json": dump(results), RCP_TABLE: dump(TableUsed(table=own))}
@@ -82,42 +85,29 @@ def tested(dataset: Dataset, settings: Settings, own: OwnTable | None) -> Result
             "The source names no round, and the verdicts differ between rounds. Add --round, such as "
             "--round 5.1."
         )
-    analysis = analyse(dataset.with_groups(groups), settings)
-    audits = _audits([standing.group for standing in analysis.standings], own)
-    return project(
-        analysis._replace(findings=[_differing(each) for each in audits if each.outcome == "differs"])
-    )
+    dataset = with_reasons(dataset.with_groups(groups))
+    audits = (audit(group, own) for group in groups if group.kind == "reference")
+    differing = [_differing(each) for each in audits if each.outcome == "differs"]
+    # What would be said of prices and counts is beside the point here.
+    return replace(analyse(dataset, settings), findings=in_order([*findings_of(dataset), *differing]))
 
 
-def audits_of(results: Results, own: OwnTable | None) -> list[Audit]:
+def audits_of(results: Results, own: OwnTable | None, book: Rulebook) -> list[Audit]:
     """From the rows alone, so that a saved report can be composed again."""
-    return _audits(_groups_of(results), own)
-
-
-def _audits(groups: Sequence[Group], own: OwnTable | None) -> list[Audit]:
-    return [audit(group, own) for group in groups if group.kind == "reference"]
-
-
-def _groups_of(results: Results) -> list[Group]:
-    runs = results.runs_by_group()
-    return [group_from(row, tuple(runs[row.id]), ()) for row in results.groups]
+    return [audit(group, own) for group in dataset_of(results, book).groups if group.kind == "reference"]
 
 
 def _require_table(
     groups: Sequence[Group], own: OwnTable | None, table: Path | None, asked: str | None
 ) -> None:
     names = listed(sorted({group.rules.name for group in groups}))
+    rounds = groups[0].rules.book.rounds[groups[0].rules.suite]
     if own:
         if not any(own.lists_for(group.rules) for group in groups):
             raise InputError(f'{table}: has no entry for {names}. Check its "Benchmark" fields.')
-    elif (
-        asked
-        and asked <= ROUNDS[groups[0].rules.suite][-1]
-        and not any(official_lists(group.rules) for group in groups)
-    ):
-        rounds = listed(ROUNDS[groups[0].rules.suite], 20)
+    elif asked and asked <= rounds[-1] and not any(group.rules.rcp_lists for group in groups):
         raise InputError(
-            f"--round {asked} has no RCP table for {names}. Rounds are {rounds}; or give --table."
+            f"--round {asked} has no RCP table for {names}. Rounds are {listed(rounds, 20)}; or give --table."
         )
     elif any(group.setup.target != group.rules.target_text for group in groups):
         raise InputError(

@@ -1,59 +1,45 @@
 """From what a command read to the record of it that its report keeps."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from copy import replace
 
 from rcpscan.analysis.contests import analyse
+from rcpscan.commands.judging import combined, with_reasons
 from rcpscan.commands.load import Loaded
 from rcpscan.document.blocks import Document
 from rcpscan.records.base import Record
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.settings import Settings
+from rcpscan.rules.book import Rulebook
 from rcpscan.sources.places import remember_places
-from rcpscan.sources.resolver import Resolver
-from rcpscan.store.inputs import INPUTS, Inputs, RecordedSource, Side, Stated
+from rcpscan.store.inputs import INPUTS, Inputs, RecordedSide, RecordedSource, Stated
 from rcpscan.store.json import dump
-from rcpscan.store.projection import project, restore
+from rcpscan.store.projection import restore
 from rcpscan.store.results import Results
-
-if TYPE_CHECKING:
-    from rcpscan.writers.folder import Destination, Written
+from rcpscan.writers.folder import Destination, Written
 
 
-def saved_behind(loaded: Loaded, resolver: Resolver) -> Results | None:
-    """The first saved results among what was named."""
-    files = (path for path in loaded.inputs if path.suffix.lower() in (".json", ".lock"))
-    return next(filter(None, (resolver.resolve(path).saved for path in files)), None)
-
-
-def side_of(loaded: Loaded, resolver: Resolver) -> Side:
-    saved = saved_behind(loaded, resolver)
-    if saved is None:
-        return Side(sources=recorded(loaded.dataset))
+def _side_of(loaded: Loaded) -> RecordedSide:
+    if loaded.saved is None:
+        return RecordedSide(sources=recorded(loaded.dataset))
     # The measurements alone: the saved prices and deadline are not this report's to publish.
-    results = project(analyse(loaded.dataset, Settings(**vars(loaded.settings.scope))))
-    return Side(saved=results.but(generator=saved.generator))
+    results = analyse(loaded.dataset, Settings(**vars(loaded.settings.scope)))
+    return RecordedSide(saved=replace(results, generator=loaded.saved.generator))
 
 
 def recorded(dataset: Dataset) -> list[RecordedSource]:
     sources = []
     for part in dataset.sources:
-        prefix = f"{part.origin.id}/" if len(dataset.sources) > 1 else ""
+        prefix = part.origin.prefix_among(dataset.sources)
         groups = {group.id.removeprefix(prefix): _stated(group) for group in part.groups}
         sources.append(RecordedSource(origin=part.origin, files=list(part.files), groups=groups))
     return sources
 
 
-def dataset_of(results: Results) -> Dataset:
-    """The measurements just as they were saved: not filtered or judged again."""
-    parts = []
-    for part in restore(results):
-        prefix = results.prefix_of(part.origin)
-        groups = (replace(group, id=prefix + group.id, source=part.origin.id) for group in part.groups)
-        parts.append(part._replace(groups=tuple(groups)))
-    return Dataset(tuple(parts))
+def dataset_of(results: Results, book: Rulebook) -> Dataset:
+    """The measurements just as they were saved: not filtered or tested again."""
+    return with_reasons(combined(restore(results, book)))
 
 
 def _stated(group: Group) -> Stated:
@@ -68,19 +54,18 @@ def _stated(group: Group) -> Stated:
     )
 
 
-def write_with_inputs(
-    destination: Destination,
+def written[R: Record](
+    results: R,
     kind: str,
-    document: Document,
-    results: Record,
+    compose: Callable[[R], Document],
     sides: Mapping[str, Loaded],
-    resolver: Resolver,
-) -> Written:
+    to: Destination | None,
+) -> Written | None:
     """A report whose figures are in KIND.json, with what `verify` needs to read each side again."""
-    inputs = Inputs(sides={name: side_of(side, resolver) for name, side in sides.items()})
+    if to is None:
+        return None
+    inputs = Inputs(sides={name: _side_of(side) for name, side in sides.items()})
     data = {f"{kind}.json": dump(results), INPUTS: dump(inputs)}
-    written = destination.write(
-        document, data, kind, [path for side in sides.values() for path in side.inputs]
-    )
+    report = to.write(compose(results), data, kind, [path for side in sides.values() for path in side.inputs])
     remember_places(place for side in sides.values() for place in side.places)
-    return written
+    return report

@@ -9,24 +9,26 @@ from rcpscan.logs.timelines import attempts_in, files_of, timelines_of
 from rcpscan.records.base import FileRecord
 from rcpscan.records.dataset import Measurements
 from rcpscan.records.timelines import Timelines
-from rcpscan.sources.places import Place, find_logs
+from rcpscan.sources.places import Whereabouts, find_logs
 from rcpscan.sources.resolver import Resolver, Source
 from rcpscan.store.inputs import RecordedSource
 from rcpscan.store.results import Results
 
 
-def timelines(results: Results, places: Sequence[Place], resolver: Resolver) -> Timelines:
+def timelines(results: Results, places: Sequence[Whereabouts], resolver: Resolver) -> Timelines:
     rows = Timelines([], [], [])
-    for part in dataset_of(results).sources:
+    for part in dataset_of(results, resolver.book).sources:
         if not (files := files_of(part.groups, part.files)):
             continue
-        attempts = attempts_in(_source(part, files, places, resolver), files, resolver.progress)
+        attempts = attempts_in(_source(part, files, places, resolver), files, resolver)
         if changed := [file.path for file in files if file.sha256 not in attempts]:
             raise InputError(
                 f"{part.origin.id}: {changed[0]} has changed or gone since it was measured. Summarise the "
                 "logs again."
             )
-        more = timelines_of(part.groups, files, attempts, part.origin.scope, results.prefix_of(part.origin))
+        more = timelines_of(
+            part.groups, files, attempts, part.origin.scope, part.origin.prefix_among(results.sources)
+        )
         rows.evaluations.extend(more.evaluations)
         rows.blocks.extend(more.blocks)
         rows.settings.extend(more.settings)
@@ -34,7 +36,7 @@ def timelines(results: Results, places: Sequence[Place], resolver: Resolver) -> 
 
 
 def _source(
-    part: Measurements, files: list[FileRecord], places: Sequence[Place], resolver: Resolver
+    part: Measurements, files: list[FileRecord], places: Sequence[Whereabouts], resolver: Resolver
 ) -> Source:
     origin, hashes = part.origin, {file.sha256 for file in files}
     for held, paths in places:

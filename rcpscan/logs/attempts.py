@@ -13,7 +13,7 @@ from rcpscan.errors import InputError
 from rcpscan.logs.events import Damaged, Entry, Event, Metadata, Unmarked
 from rcpscan.logs.settings import certainty, division_of, setting_of
 from rcpscan.records.base import Finding, Number, Scalar
-from rcpscan.rules.benchmarks import rules_for
+from rcpscan.rules.book import Rulebook
 
 _LISTED_DAMAGE = 20
 RANK_ECHO_MS = 60_000
@@ -33,7 +33,7 @@ _FACTS: dict[str, TypeAdapter[Any]] = {
         Annotated[int | Annotated[str, Field(max_length=100)], Field(union_mode="left_to_right")]
     ),
 }
-_BOX_AND_MASK = [target.metric for target in rules_for("maskrcnn").targets]
+_BOX_AND_MASK = ("BBOX", "SEGM")
 _TIMELINE = frozenset({"block_start", "block_stop", "eval_start"})
 
 
@@ -90,17 +90,19 @@ class Attempt:
         return self.status == "success"
 
 
-def read_attempts(chunks: Iterable[list[Entry]], path: str) -> tuple[list[Attempt], list[Finding]]:
+def read_attempts(
+    chunks: Iterable[list[Entry]], path: str, book: Rulebook
+) -> tuple[list[Attempt], list[Finding]]:
     """No attempts means that the file is no training log."""
-    reader = _Reader(path)
+    reader = _Reader(path, book)
     for entries in chunks:
         reader.take_all(entries)
     return reader.finish()
 
 
 class _Reader:
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, book: Rulebook) -> None:
+        self.path, self.book = path, book
         self.current = Attempt()
         self.attempts = [self.current]
         self.findings: list[Finding] = []
@@ -118,25 +120,11 @@ class _Reader:
         for line, event in entries:
             if isinstance(event, dict):
                 key = event["key"]
-                if steps is not None:
-                    if key in _TIMELINE:
-                        steps.append(
-                            _moment((key, line, event.get("time_ms"), event.get("metadata", {}), math.nan))
-                        )
-                        continue
-                    if key == self.result_key and type(value := event.get("value")) is float:
-                        steps.append(
-                            _moment(
-                                (
-                                    "eval_accuracy",
-                                    line,
-                                    event.get("time_ms"),
-                                    event.get("metadata", {}),
-                                    value,
-                                )
-                            )
-                        )
-                        continue
+                is_result = key == self.result_key and type(event.get("value")) is float
+                if steps is not None and (is_result or key in _TIMELINE):
+                    key, value = ("eval_accuracy", event["value"]) if is_result else (key, math.nan)
+                    steps.append(_moment((key, line, event.get("time_ms"), event.get("metadata", {}), value)))
+                    continue
                 self.take(line, event)
             elif isinstance(event, Damaged):
                 self.take_damaged(line, event)
@@ -190,13 +178,11 @@ class _Reader:
             ):
                 pending.facts[key] = division_of(fact) if key == "submission_division" else fact
                 if key == "submission_benchmark":
-                    self.result_key = rules_for(fact).result_key
+                    self.result_key = self.book.rules_for(fact).result_key
         elif key == "train_samples":
             if isinstance(value, int | float) and 0 < value < 1e18:
-                self.current.train_samples, self.current.samples_are_final = (
-                    value,
-                    bool(self.current.timeline),
-                )
+                self.current.train_samples = value
+                self.current.samples_are_final = bool(self.current.timeline)
         elif (sureness := certainty(key)) and (self.current.start is None or sureness == "certain"):
             setting = setting_of(key, value)
             if setting is not None and len(pending.hyperparameters) < _MOST_HYPERPARAMETERS:

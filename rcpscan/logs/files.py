@@ -2,20 +2,21 @@
 
 import hashlib
 from collections.abc import Collection
+from copy import replace
 from typing import IO, NamedTuple
 
 from rcpscan import limits
-from rcpscan.catalogue.index import first_published
+from rcpscan.catalogue.index import published_in
 from rcpscan.errors import hash_mismatch
 from rcpscan.logs.attempts import Attempt, read_attempts
 from rcpscan.logs.events import Entry, scan
 from rcpscan.logs.identity import identify
 from rcpscan.logs.power import Power, read_power
+from rcpscan.logs.rounds import Context
 from rcpscan.logs.runs import Logged, measure
 from rcpscan.logs.streams import Content
 from rcpscan.records.base import FileRecord, Finding, Severity
 from rcpscan.records.runs import Run
-from rcpscan.records.settings import Scope
 from rcpscan.rules.benchmarks import Rules
 from rcpscan.sources import layout
 from rcpscan.sources.archives import damage_of, explain_unreadable, is_archive_name
@@ -48,11 +49,9 @@ class Reading(NamedTuple):
 
     def renamed(self, path: str) -> Reading:
         def moved(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-            return tuple(finding.but(path=path) for finding in findings)
+            return tuple(replace(finding, path=path) for finding in findings)
 
-        runs = (
-            each._replace(run=each.run.but(path=path), findings=moved(each.findings)) for each in self.runs
-        )
+        runs = (each.having(path=path)._replace(findings=moved(each.findings)) for each in self.runs)
         return self._replace(path=path, runs=tuple(runs), findings=moved(self.findings))
 
     def without_figure(self, rules: Rules, reason: str | None = None) -> Logged:
@@ -67,12 +66,12 @@ def _unreadable(logged: Logged, reason: str) -> Logged:
     named = logged.run.model_dump(
         include={"path", "attempt", "sha256", "benchmark", "platform", "seed", "batch_size"}
     )
-    run = Run(**named, unreadable=True, no_figure_because=reason, slowest_because=reason)
+    run = Run(**named, state="unreadable", unreadable=True, no_figure_because=reason, slowest_because=reason)
     message = f"Counts as a run without a figure: {reason}. If it is none, move it out of the source."
-    return logged._replace(run=run, trail=b"", pace=None, findings=()).noting("unreadable-run", message)
+    return logged._replace(run=run, trail=(), pace=None, findings=()).noting("unreadable-run", message)
 
 
-def read_file(file: SourceFile, scope: Scope, address: str, rotated: Collection[str] = ()) -> Reading:
+def read_file(file: SourceFile, context: Context, rotated: Collection[str] = ()) -> Reading:
     """`rotated` are the logs of the source that have numbered pieces."""
     limits.check_size(file.path, file.size, limits.FILE_BYTES, "Move it out of the source.")
     try:
@@ -81,16 +80,14 @@ def read_file(file: SourceFile, scope: Scope, address: str, rotated: Collection[
         problem = f"it cannot be opened ({damage_of(error)})"
         return _holding_no_run(Reading(file.path, 0, hashlib.sha256().hexdigest(), problem=problem))
     with explain_unreadable(file.path), stream:
-        reading = read_stream(stream, file.path, scope, address, is_rotated=file.path in rotated)
+        reading = read_stream(stream, file.path, context, is_rotated=file.path in rotated)
     if file.sha256 and file.sha256 != reading.sha256:
         raise hash_mismatch(file.path, file.sha256, reading.sha256, "Restore the file that the lock names.")
     return reading
 
 
-def read_stream(
-    stream: IO[bytes], path: str, scope: Scope, address: str = "", *, is_rotated: bool = False
-) -> Reading:
-    """The hash is that of the bytes as stored, compressed or not. `address` may name the round."""
+def read_stream(stream: IO[bytes], path: str, context: Context, *, is_rotated: bool = False) -> Reading:
+    """The hash is that of the bytes as stored, compressed or not."""
     content, role = Content(stream, path), layout.role_of(path)
     if role in ("system", "scaling"):
         json = content.read(limits.SETTINGS_FILE_BYTES + 1)
@@ -107,7 +104,7 @@ def read_stream(
             path, *content.finish(), findings=(Finding(code="not-read", message=message, path=path),)
         )
     chunks = list(scan(content.read, path))
-    attempts, findings = read_attempts(chunks, path)
+    attempts, findings = read_attempts(chunks, path, context.book)
     reading = Reading(
         path, *content.finish(), problem=content.problem and f"it is damaged ({content.problem})"
     )
@@ -117,7 +114,7 @@ def read_stream(
         return _holding_no_run(
             reading._replace(problem=_problem_of(content.head, findings) or reading.problem)
         )
-    runs = runs_of(attempts, reading, scope, address)
+    runs = runs_of(attempts, reading, context)
     if reading.problem:
         return reading._replace(runs=(*runs[:-1], _unreadable(runs[-1], reading.problem)))
     return reading._replace(runs=runs, findings=tuple(findings))
@@ -143,26 +140,27 @@ def _holding_no_run(reading: Reading) -> Reading:
     """Only a file that could be a log keeps its problem, which makes it a run without a figure."""
     cause = reading.problem or "not a training log (no :::MLLOG events of a run)"
     severity: Severity = "warning" if layout.looks_like_log(reading.path) else "info"
-    finding = Finding(code="not-a-log", severity=severity, message=f"Skipped: {cause}.", path=reading.path)
+    code = "unusable-log" if reading.problem else "not-a-log"
+    finding = Finding(code=code, severity=severity, message=f"Skipped: {cause}.", path=reading.path)
     return reading._replace(
         findings=(finding,), problem=reading.problem if layout.could_be_log(reading.path) else None
     )
 
 
-def runs_of(attempts: list[Attempt], reading: Reading, scope: Scope, address: str) -> tuple[Logged, ...]:
-    path, sha256 = reading.path, reading.sha256
+def runs_of(attempts: list[Attempt], reading: Reading, context: Context) -> tuple[Logged, ...]:
+    path, sha256, scope = reading.path, reading.sha256, context.scope
     runs, charted = [], layout.role_of(path) != "result"
-    if not scope.round and (publication := first_published(reading.text_sha256)):
-        address = f"{publication.repository}/{address}"
+    if not scope.round and (rounds := published_in(reading.text_sha256, context.book)):
+        context = context._replace(address=f"{rounds[0].repository}/{context.address}")
     for number, attempt in enumerate(attempts, 1):
-        official, note, doubt = identify(attempt, path, scope, address)
+        official, note, doubt = identify(attempt, path, context)
         judged = official.judged_at(scope.target, scope.direction)
         logged = measure(attempt, official, judged, charted=charted, path=path, attempt=number, sha256=sha256)
         logged = logged._replace(text_sha256=reading.text_sha256)
         if doubt:
-            logged = logged.untimed(doubt)
-            logged = logged._replace(
-                run=logged.run.but(samples_to_target=None, slowest_because="its benchmark is in doubt")
+            slowest = "its benchmark is in doubt"
+            logged = logged.untimed(doubt).having(
+                doubt="benchmark", samples_to_target=None, slowest_because=slowest
             )
         runs.append(logged.noting("benchmark-differs", note) if note else logged)
     return tuple(runs)

@@ -3,32 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean, median, median_low
-from typing import Literal
 
 from rcpscan.logs.crossing import FAR_PAST
 from rcpscan.logs.phases import is_stall
 from rcpscan.logs.resumption import ahead_of_peers
 from rcpscan.logs.rounds import Round
-from rcpscan.logs.runs import OFF_THE_CLOCK, UNNAMED_BENCHMARK, Logged
+from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
 from rcpscan.logs.settings import certainty
 from rcpscan.records.base import Finding, Number, Scalar
 from rcpscan.records.groups import Group, Kind, Setup, Spread, Statistics, System
 from rcpscan.records.runs import Phases, Run
 from rcpscan.records.settings import Scope
-from rcpscan.rules.benchmarks import ROUNDS, Rules
+from rcpscan.rules.benchmarks import Rules
 from rcpscan.stats.intervals import Sample
 from rcpscan.text import counted, listed
 
-Copies = Literal["none", "differing", "all"]
-"""Which further files of one run count in the score. The official summarizer counts all."""
 
-
-def distinct_runs(members: Sequence[Logged], copies: Copies = "none") -> list[Logged]:
+def distinct_runs(members: Sequence[Logged]) -> list[Logged]:
     """Each run once, and with no time where its group shows that it resumed."""
-    runs = _without_duplicates(members, copies)
-    if copies != "none":
-        return runs  # Some published runs log their evaluations late and out of order.
-    ahead = ahead_of_peers([each.trail if _is_on_the_clock(each) else b"" for each in runs])
+    runs = without_duplicates(members)
+    ahead = ahead_of_peers([each.trail[0][:2] if _is_on_the_clock(each) else (0, 0) for each in runs])
     return [
         each.resumed() if is_ahead or _resumes(each, runs) else each
         for each, is_ahead in zip(runs, ahead, strict=True)
@@ -36,7 +30,7 @@ def distinct_runs(members: Sequence[Logged], copies: Copies = "none") -> list[Lo
 
 
 def _is_on_the_clock(logged: Logged) -> bool:
-    return not logged.rules.evaluated_offline and logged.run.no_phases_because != OFF_THE_CLOCK
+    return bool(logged.trail) and not logged.rules.evaluated_offline and logged.run.doubt != "clock"
 
 
 def _resumes(later: Logged, runs: Sequence[Logged]) -> bool:
@@ -50,34 +44,30 @@ def _resumes(later: Logged, runs: Sequence[Logged]) -> bool:
     )
 
 
-def _without_duplicates(members: Sequence[Logged], copies: Copies) -> list[Logged]:
+def without_duplicates(members: Sequence[Logged], *, noting_copies: bool = False) -> list[Logged]:
     """Of the copies of a run, whole or cut short, the longest is kept."""
     alike: dict[object, list[int]] = defaultdict(list)
     kept: dict[int, Logged] = {}
-    seen = set()
     for index, member in sorted(enumerate(members), key=lambda each: (-len(each[1].trail), each[1].run.path)):
         run = member.run
         # With neither a seed nor a clock, only equal bytes show two logs to be one run.
         is_anonymous = run.started_ms is None and (run.seed is None or not member.trail)
         same = (run.sha256, run.attempt) if is_anonymous else (run.seed, run.started_ms)
         others = alike[(run.path, same) if run.unreadable else same]
-        place = next((other for other in others if kept[other].trail.startswith(member.trail)), None)
+        place = next((at for at in others if kept[at].trail[: len(member.trail)] == member.trail), None)
         if place is None:
             others.append(index)
             kept[index] = member
         else:
-            kept[place] = _with_copy(
-                kept[place], run, copies == "all" or (copies == "differing" and run.sha256 not in seen)
-            )
-        seen.add(run.sha256)
+            kept[place] = _with_copy(kept[place], run, noting_copies)
     return [kept[index] for index in sorted(kept)]
 
 
 def _with_copy(original: Logged, copy: Run, is_scored: bool) -> Logged:
     message = f"The same run as {original.run.path}; it counts once."
     finding = Finding(code="duplicate-run", message=message, path=copy.path)
-    run = original.run.but(copies=(*original.run.copies, *copy.scored_minutes)) if is_scored else original.run
-    return original._replace(run=run, findings=(*original.findings, finding))
+    copies = (*original.run.copies, *copy.scored_minutes) if is_scored else ()
+    return original.having(copies=copies)._replace(findings=(*original.findings, finding))
 
 
 def group_of(
@@ -96,11 +86,12 @@ def group_of(
         platform=_usual(run.platform for run in runs),
         batch_size=batch_size,
         hyperparameters=hyperparameters,
+        varying=_varying(members, hyperparameters, units),
     )
     findings = [finding for member in members for finding in member.findings]
-    findings += [*_disagreements(runs, hyperparameters, units), *_stalled_startups(runs)]
+    findings += [*_untimed(runs), *_stalled_startups(runs)]
     findings += [*_unlogged(runs, rules), *_several_attempts(runs), *_overruns(runs, kind)]
-    if rules.targets and (rules.round or "") > (newest := ROUNDS[rules.suite][-1]):
+    if rules.targets and (rules.round or "") > (newest := rules.book.rounds[rules.suite][-1]):
         message = (
             f"v{rules.round} is newer than rcpscan's rules: it is timed and scored by those of v{newest}, "
             "with no RCP test."
@@ -144,18 +135,8 @@ def _statistics(members: Sequence[Logged], *, has_one_unit: bool) -> Statistics:
     reason = next((run.no_phases_because for run in converged if run.no_phases_because), None)
     return Statistics(
         converged=len(converged),
-        samples_min=samples.least,
-        samples_mean=samples.mean,
-        samples_max=samples.most,
-        samples_cv=samples.cv,
-        samples_low=samples.low,
-        samples_high=samples.high,
-        minutes_min=minutes.least,
-        minutes_mean=minutes.mean,
-        minutes_max=minutes.most,
-        minutes_cv=minutes.cv,
-        minutes_low=minutes.low,
-        minutes_high=minutes.high,
+        **{f"samples_{name}": value for name, value in samples._asdict().items()},
+        **{f"minutes_{name}": value for name, value in minutes._asdict().items()},
         first_evaluation=_typical(member.first_evaluation for member in members),
         evaluation_interval=_typical(member.evaluation_interval for member in members),
         init_minutes=_spread(member.run.init_minutes for member in members).mean,
@@ -196,17 +177,20 @@ def _hyperparameters(members: Sequence[Logged]) -> dict[str, Scalar]:
     return dict(sorted(values.items()))
 
 
-def _disagreements(runs: Sequence[Run], settings: dict[str, Scalar], units: list[str]) -> Iterator[Finding]:
-    if varying := [name for name in settings if settings[name] == "varies" and certainty(name) != "possible"]:
-        message = f"Its runs differ in {listed(varying)}, and are averaged all the same."
-        yield Finding(code="mixed-hyperparameters", message=message)
-    if len(units) > 1:
-        message = f"Its runs count progress in {listed(units)}, so no mean is given."
-        yield Finding(code="mixed-units", message=message)
-    seeds = Counter(run.seed for run in runs if run.seed is not None)
-    if repeated := [str(seed) for seed, count in seeds.items() if count > 1]:
-        message = f"Different runs share the seed {listed(repeated)}; the intervals assume they do not."
-        yield Finding(code="repeated-seed", message=message)
+def _varying(members: Sequence[Logged], settings: dict[str, Scalar], units: list[str]) -> list[str]:
+    facts: dict[str, set[object]] = {
+        "platform": {(each.run.platform or "").strip().casefold() for each in members},
+        "batch size": {each.run.batch_size for each in members},
+        "division": {each.division for each in members},
+        "the unit of progress": set(units),
+    }
+    return [
+        *(name for name, values in facts.items() if len(values - {None, ""}) > 1),
+        *(name for name in settings if settings[name] == "varies" and certainty(name) != "possible"),
+    ]
+
+
+def _untimed(runs: Sequence[Run]) -> Iterator[Finding]:
     if any(run.converged for run in runs) and all(run.started_ms is None for run in runs):
         message = f"{counted(len(runs), 'log')} without a timed run_start: time is unknown."
         yield Finding(code="no-timestamps", severity="info", message=message)
@@ -254,8 +238,7 @@ def _overruns(runs: Sequence[Run], kind: Kind) -> Iterator[Finding]:
     if late and kind != "reference":
         message = (
             f"In {counted(len(late), 'run')}, run_stop is far past the crossing "
-            f"({late[0].minutes_to_stop:,.1f} against "
-            f"{late[0].minutes_to_target:,.1f} minutes). Check that the benchmark and target are the ones "
-            "it trained for."
+            f"({late[0].minutes_to_stop:,.1f} against {late[0].minutes_to_target:,.1f} minutes). "
+            "Check that the benchmark and target are the ones it trained for."
         )
         yield Finding(code="late-stop", message=message, path=late[0].path)

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 from rcpscan.logs import crossing as crossings
 from rcpscan.logs.attempts import Attempt
-from rcpscan.logs.rounds import rules_of_log
+from rcpscan.logs.rounds import Context, rules_of_log
 from rcpscan.logs.runs import UNNAMED_BENCHMARK
-from rcpscan.records.settings import Scope
-from rcpscan.rules.benchmarks import Rules, all_rules, is_benchmark, models_named, rules_for
+from rcpscan.rules.benchmarks import Rules
 from rcpscan.text import listed
 
 
@@ -18,25 +17,27 @@ class Identity(NamedTuple):
     """Why no time can be given before the user says which benchmark it is."""
 
 
-def identify(attempt: Attempt, path: str, scope: Scope, address: str) -> Identity:
+def identify(attempt: Attempt, path: str, context: Context) -> Identity:
+    book, scope, address = context
+
     def rules_named(name: str) -> Rules:
-        rules = rules_of_log(name, attempt, scope.round, f"{address}/{path}")
+        rules = rules_of_log(name, attempt, path, context)
         return rules.at_batch_size(attempt.header.facts.get("global_batch_size"))
 
     logged = attempt.header.facts.get("submission_benchmark")
     asked = [text.rpartition("=") for text in scope.filters.get("benchmark", [])]
     for was, _, name in asked:
-        if was and models_named(was) == models_named(logged or UNNAMED_BENCHMARK):
+        if was and book.models_named(was) == book.models_named(logged or UNNAMED_BENCHMARK):
             return Identity(rules_named(name))
-    stated = [name for _, _, name in asked if is_benchmark(name)]
-    folder = [name for name in f"{address}/{path}".split("/")[-2:-1] if is_benchmark(name)]
+    stated = [name for _, _, name in asked if book.has(name)]
+    folder = [name for name in f"{address}/{path}".split("/")[-2:-1] if book.has(name)]
     if not logged:
         return Identity(rules_named([*folder, *(stated if len(asked) == 1 else []), UNNAMED_BENCHMARK][0]))
     own = rules_named(logged)
     others = _ends_as(attempt, own) if scope.target is None else []
-    if others and not any(own.model in models_named(name) for name in stated):
+    if others and not any(own.is_named(name) for name in stated):
         for name in (*stated, *folder):
-            if rules_for(name).name in others:
+            if book.rules_for(name).name in others:
                 return Identity(
                     rules_named(name),
                     f"Logs {logged}, but ends at the target of {name}, and is read as that.",
@@ -46,7 +47,7 @@ def identify(attempt: Attempt, path: str, scope: Scope, address: str) -> Identit
             f"{listed(others).replace(' and ', ' or ')}; say which it is with --benchmark"
         )
         return Identity(own, doubt=doubt)
-    if folder and own.model not in models_named(folder[0]):
+    if folder and not own.is_named(folder[0]):
         return Identity(
             own,
             f"Logs {logged} in a folder named {folder[0]}. If the folder is right, add --benchmark "
@@ -67,7 +68,7 @@ def _ends_as(attempt: Attempt, own: Rules) -> list[str]:
         return []
     kindred = (
         row
-        for row in all_rules()
+        for row in own.book.rows
         if row.targets[0].metric == own.targets[0].metric
         and row.model != own.model
         and row.round in own.rounds

@@ -3,45 +3,45 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from copy import replace
 
-from rcpscan.analysis.score import scored
 from rcpscan.errors import InputError
 from rcpscan.logs.files import Reading
 from rcpscan.logs.groups import distinct_runs, group_of
 from rcpscan.logs.pools import pools_of, variants_of
 from rcpscan.logs.published import as_published, published_results
 from rcpscan.logs.ranks import RANK_OR_HOST, without_ranks
-from rcpscan.logs.rounds import choose_round, without_systems
+from rcpscan.logs.rounds import Context, choose_round, without_systems
 from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
-from rcpscan.logs.systems import scaling_in
+from rcpscan.logs.systems import with_scaling
 from rcpscan.records.base import Finding
 from rcpscan.records.groups import Group, Kind
-from rcpscan.records.settings import Scope
-from rcpscan.rules.benchmarks import rules_for
+from rcpscan.rules.book import Rulebook
 from rcpscan.sources import layout
-from rcpscan.sources.resolver import Source
 from rcpscan.sources.study import Study, study_by_hash
 from rcpscan.text import counted
 
 
-def loose_groups(readings: Mapping[str, Reading], source: Source, scope: Scope) -> Iterator[Group]:
+def loose_groups(
+    readings: Mapping[str, Reading], studies: Sequence[Study], context: Context
+) -> Iterator[Group]:
+    scope = context.scope
     members = without_ranks([logged for reading in readings.values() for logged in reading.runs])
     if not members:
         return
     scaled = {
         posixpath.dirname(path): each for path, each in readings.items() if layout.role_of(path) == "scaling"
     }
-    results = published_results(members, source.address)
+    results = published_results(members, context)
     entered = {
         path: f"{result.system.org} {result.system.system}, v{result.rules.round}"
         for path, result in results.items()
     }
-    pools = pools_of([*members, *_lost_runs(readings)], scope.gpus, scaled, entered)
+    pools = pools_of([*members, *_lost_runs(readings, context.book)], scope.gpus, entered)
     taken: Counter[str] = Counter()
     for pool, variant in zip(pools, variants_of(pools), strict=True):
         folder = posixpath.commonpath([posixpath.dirname(each.run.path) for each in pool.members])
-        address = f"{source.address}/{folder}"
+        address = f"{context.address}/{folder}"
         runs = distinct_runs(pool.members)
         first = max(runs, key=lambda each: (each.run.benchmark != UNNAMED_BENCHMARK, each.run.converged))
         round_of = choose_round(scope.round, without_systems(address, [first.run.platform]), [first.rules])
@@ -49,18 +49,17 @@ def loose_groups(readings: Mapping[str, Reading], source: Source, scope: Scope) 
         place = f"{group.rules.name}/{group.setup.platform or '-'}/{group.setup.batch_size or '-'}"
         taken[key := f"{place}/{variant}"] += 1
         own = variant if taken[key] == 1 else f"{variant or 'set'} ({taken[key]})"
-        group = replace(group, id=f"{place}/{own}" if own else place, setup=group.setup.but(variant=own))
-        group = _with_stated_facts(_with_logged_count(group), source.studies)
+        group = replace(group, id=f"{place}/{own}" if own else place, setup=replace(group.setup, variant=own))
+        group = _with_stated_facts(_with_logged_count(group), studies)
         if result := results.get(first.run.path):
-            factor = result.score.scaling_factor, result.score.scaling_origin or "scaling.json"
-            yield scored(as_published(group, result), *factor)
+            yield as_published(group, result)
         elif any(run.status for run in group.runs):
-            yield scored(group, *scaling_in(scaled.get(posixpath.dirname(first.run.path))))
+            yield with_scaling(group, scaled.get(posixpath.dirname(first.run.path)))
         else:
             yield group
 
 
-def _lost_runs(readings: Mapping[str, Reading]) -> Iterator[Logged]:
+def _lost_runs(readings: Mapping[str, Reading], book: Rulebook) -> Iterator[Logged]:
     """The files that look like runs and hold none. A rank that logs nothing is no run of its own."""
     patterns = {layout.name_pattern(path) for path, reading in readings.items() if reading.runs}
     for path, reading in readings.items():
@@ -69,7 +68,7 @@ def _lost_runs(readings: Mapping[str, Reading]) -> Iterator[Logged]:
         )
         is_piece = bool(reading.is_piece or layout.rotation_of(path)[1])
         if not reading.runs and (reading.problem or (is_named_alike and not is_piece)):
-            yield reading.without_figure(rules_for(UNNAMED_BENCHMARK))
+            yield reading.without_figure(book.rules_for(UNNAMED_BENCHMARK))
 
 
 def _kind(runs: Sequence[Logged], address: str) -> Kind:
@@ -78,12 +77,12 @@ def _kind(runs: Sequence[Logged], address: str) -> Kind:
 
 
 def _with_logged_count(group: Group) -> Group:
-    nodes, each = (
-        group.setup.hyperparameters.get(name) for name in ("number_of_nodes", "accelerators_per_node")
-    )
+    nodes, each = map(group.setup.hyperparameters.get, ("number_of_nodes", "accelerators_per_node"))
     if not (isinstance(nodes, int) and isinstance(each, int) and 0 < nodes * each < 10**9):
         return group
-    return replace(group, system=group.system.but(gpus=nodes * each, gpus_origin="the logs", gpus_fixed=True))
+    return replace(
+        group, system=replace(group.system, gpus=nodes * each, gpus_origin="the logs", gpus_fixed=True)
+    )
 
 
 def _with_stated_facts(group: Group, studies: Sequence[Study]) -> Group:
@@ -91,7 +90,7 @@ def _with_stated_facts(group: Group, studies: Sequence[Study]) -> Group:
     recognised = [by_hash[run.sha256] for run in group.runs if run.sha256 in by_hash]
     for study in [*recognised[:1], *studies]:
         for facts in (facts for facts in study.declared.groups if facts.fit(group.setup)):
-            system = system.but(accelerator=facts.accelerator or system.accelerator)
+            system = replace(system, accelerator=facts.accelerator or system.accelerator)
             if facts.gpus and system.gpus_fixed and facts.gpus != system.gpus:
                 raise InputError(
                     f"{study.file}: gives {group.id} {facts.gpus} GPUs, but it has {system.gpus} by "
@@ -99,7 +98,7 @@ def _with_stated_facts(group: Group, studies: Sequence[Study]) -> Group:
                 )
             if facts.gpus and not system.gpus_fixed:
                 is_fixed = len(recognised) == len(group.runs) and study is recognised[0]
-                system = system.but(gpus=facts.gpus, gpus_origin=facts.origin, gpus_fixed=is_fixed)
+                system = replace(system, gpus=facts.gpus, gpus_origin=facts.origin, gpus_fixed=is_fixed)
     if 0 < len(recognised) < len(group.runs):
         message = (
             f"The GPU count is that of the study {recognised[0].name}, whose lock lacks "

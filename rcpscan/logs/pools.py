@@ -2,10 +2,11 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rcpscan.analysis.counts import folder_count, key_for_paths
+from rcpscan.grouping import grouped
 from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
 from rcpscan.logs.settings import certainty
 from rcpscan.logs.speeds import by_speed, lag_behind, name_prefix
@@ -16,7 +17,7 @@ from rcpscan.sources.layout import name_pattern
 Facts = dict[str, Scalar]
 _IN_THE_ID = ("benchmark", "platform", "batch size")
 _PACE_NOISE = 0.02
-_OF_THE_FOLDER = ("folder's count", "folder's chip", "folder's factor")
+_OF_THE_FOLDER = ("folder's count", "folder's chip")
 
 
 class Pool(NamedTuple):
@@ -29,30 +30,23 @@ class Pool(NamedTuple):
 
 
 def pools_of(
-    members: Sequence[Logged],
-    counts: Mapping[str, int],
-    scaled: Collection[str],
-    published: Mapping[str, str],
+    members: Sequence[Logged], counts: Mapping[str, int], published: Mapping[str, str]
 ) -> list[Pool]:
-    """`scaled` are the folders that have a scaling.json, and `published` each published log's result."""
+    """`published` has each published log's result."""
     noise = _identifiers(members)
-    alike: dict[tuple[tuple[str, Scalar], ...], list[Logged]] = defaultdict(list)
-    results: dict[tuple[str, str], list[Logged]] = defaultdict(list)
-    for member in members:
-        if result := published.get(member.run.path):
-            results[member.rules.model, result].append(member)
-            continue
-        alike[tuple(sorted(_facts(member, noise, counts, scaled).items()))].append(member)
+    known = [member for member in members if member.run.path in published]
+    results = grouped(known, lambda member: (member.rules.model, published[member.run.path]))
+    others = (member for member in members if member.run.path not in published)
+    alike = grouped(others, lambda member: tuple(sorted(_facts(member, noise, counts).items())))
     pools: list[Pool] = []
     by_benchmark: dict[Scalar | None, list[Pool]] = defaultdict(list)
     failures = []
     # The fullest descriptions first, so that a log which lacks a key finds its place among them.
     for items in sorted(alike, key=lambda items: -len(items)):
-        pool, failed = Pool([], dict(items)), Pool([], dict(items))
-        for member in alike[items]:
-            (pool if member.run.converged or member.run.status == "success" else failed).members.append(
-                member
-            )
+        by_success = grouped(
+            alike[items], lambda member: member.run.converged or member.run.status == "success"
+        )
+        pool, failed = Pool(by_success[True], dict(items)), Pool(by_success[False], dict(items))
         failures += [failed] if failed.members else []
         if not pool.members:
             continue
@@ -67,7 +61,7 @@ def pools_of(
     for failed in failures:
         _place_failures(failed, pools)
     for (_, result), own in results.items():
-        facts = _facts(own[0], noise, {}, ())
+        facts = _facts(own[0], noise, {})
         pools.append(
             Pool(own, {name: facts[name] for name in _IN_THE_ID if name in facts} | {"publication": result})
         )
@@ -77,7 +71,7 @@ def pools_of(
     ]
 
 
-def _facts(member: Logged, noise: set[str], counts: Mapping[str, int], scaled: Collection[str]) -> Facts:
+def _facts(member: Logged, noise: set[str], counts: Mapping[str, int]) -> Facts:
     run, folder = member.run, posixpath.dirname(member.run.path)
     logged = {
         "benchmark": None if run.benchmark == UNNAMED_BENCHMARK else f"{run.benchmark} {member.rules.model}",
@@ -90,7 +84,6 @@ def _facts(member: Logged, noise: set[str], counts: Mapping[str, int], scaled: C
     facts = {name: _comparable(value) for name, value in logged.items() if value is not None}
     # Where the user gave one folder a count, that says nothing of the others.
     facts["folder's count"] = folder_count([run], counts) or 0
-    facts["folder's factor"] = folder if folder in scaled else "/"
     return facts | ({"folder's chip": chip} if (chip := chip_of(folder)) else {})
 
 
@@ -143,9 +136,7 @@ def _nearness(path: str, other: str) -> tuple[int, bool, bool]:
 
 def variants_of(pools: Sequence[Pool]) -> list[str | None]:
     """For each pool, what sets it apart from the others of its benchmark, platform and batch size."""
-    beside = defaultdict(list)
-    for pool in pools:
-        beside[pool.place].append(pool)
+    beside = grouped(pools, lambda pool: pool.place)
     variants = {}
     for own in beside.values():
         names = sorted({name for pool in own for name in pool.facts} - {*_IN_THE_ID, *_OF_THE_FOLDER})

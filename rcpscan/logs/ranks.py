@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,7 +11,7 @@ from rcpscan.records.base import Finding
 from rcpscan.sources.layout import name_pattern
 from rcpscan.text import counted, listed
 
-_RANK = re.compile(r"(?<![a-z])(rank|worker)[-_.= ]?\d+", re.I)
+RANK = re.compile(r"(?<![a-z])(rank|worker)[-_.= ]?\d+", re.I)
 # Runs of their own may also be named after the machines that they ran on.
 RANK_OR_HOST = re.compile(r"(?<![a-z])(rank|worker|node|host|task|proc|process|gpu|pod)[-_.= ]?\d+", re.I)
 _CLOCK_SLACK_MS = 2_000
@@ -54,8 +53,8 @@ def _one_job(one: Logged, other: Logged) -> bool:
         return False
     if first.sha256 == second.sha256 and first.path != second.path:
         return False  # A copy, which is named as one.
-    is_ranked = _differ_by(_RANK, first.path, second.path) or (
-        one.namespace != other.namespace and bool(_RANK.search(one.namespace + other.namespace))
+    is_ranked = _differ_by(RANK, first.path, second.path) or (
+        one.namespace != other.namespace and bool(RANK.search(one.namespace + other.namespace))
     )
     is_hinted = is_ranked or first.path == second.path or _differ_by(RANK_OR_HOST, first.path, second.path)
     if not (one.trail and other.trail):
@@ -79,13 +78,11 @@ def _differ_by(number: re.Pattern[str], one: str, other: str) -> bool:
 def _in_step(one: Logged, other: Logged, *, same_values: bool) -> bool:
     """Ranks evaluate together, and arrive at one value. Runs of their own do neither."""
     offset = (one.run.started_ms or 0) - (other.run.started_ms or 0)
-    width = 2 + max(len(one.rules.targets), 1)
-    ours, theirs = array("d", one.trail), array("d", other.trail)
     return abs(offset) < _WIDEST_STAGGER_MS and all(
-        abs(ours[at] + offset - theirs[at]) <= abs(offset) + _CLOCK_SLACK_MS
-        and ours[at + 1] == theirs[at + 1]
-        and (not same_values or ours[at + 2 : at + width].tobytes() == theirs[at + 2 : at + width].tobytes())
-        for at in range(0, min(len(ours), len(theirs)), width)
+        abs(ours.elapsed_ms + offset - theirs.elapsed_ms) <= abs(offset) + _CLOCK_SLACK_MS
+        and ours.progress == theirs.progress
+        and (not same_values or ours.values == theirs.values)
+        for ours, theirs in zip(one.trail, other.trail, strict=False)
     )
 
 

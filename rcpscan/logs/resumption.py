@@ -1,6 +1,5 @@
 """Jobs that went on from a checkpoint, whose clocks miss part of their training."""
 
-from array import array
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from statistics import median
@@ -27,9 +26,11 @@ def _progress_at(attempt: Attempt, name: str, key: str) -> Iterator[float]:
     return (progress_of(moment, key) or 0 for moment in attempt.timeline if moment.key == name)
 
 
-def ahead_of_peers(trails: Sequence[bytes]) -> list[bool]:
-    """A resumed run is first evaluated further on than its peers, and has taken too little time."""
-    firsts = [array("d", trail[:16]) or array("d", [0, 0]) for trail in trails]
+def ahead_of_peers(firsts: Sequence[tuple[float, float]]) -> list[bool]:
+    """A resumed run is first evaluated further on than its peers, and has taken too little time.
+
+    `firsts` has the milliseconds and the progress at each run's first evaluation, or noughts.
+    """
     earliest = min((progress for elapsed, progress in firsts if elapsed > 0 and progress), default=0)
     paces = [elapsed / progress for elapsed, progress in firsts if elapsed > 0 and progress == earliest > 0]
     usual = median(paces) if paces else 0

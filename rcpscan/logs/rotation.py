@@ -4,32 +4,34 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from copy import replace
 from itertools import pairwise
 
+from rcpscan.grouping import grouped
 from rcpscan.logs.attempts import RANK_ECHO_MS, Attempt, read_attempts
 from rcpscan.logs.events import Damaged, Entry
 from rcpscan.logs.files import Reading, runs_of
+from rcpscan.logs.rounds import Context
 from rcpscan.records.base import Finding
-from rcpscan.records.settings import Scope
+from rcpscan.rules.book import Rulebook
 from rcpscan.sources.layout import rotation_of
 
 _COUNTER = re.compile(r"\d{1,4}")
 
 
-def rejoined(readings: Sequence[Reading], scope: Scope, address: str) -> list[Reading]:
+def rejoined(readings: Sequence[Reading], context: Context) -> list[Reading]:
     """The pieces are read again as one log, and each run goes to the piece in which it begins."""
-    families = defaultdict(list)
-    for reading in readings:
-        if reading.entries is not None:
-            families[rotation_of(reading.path)[0]].append(reading)
+    families = grouped(
+        (reading for reading in readings if reading.entries is not None),
+        lambda reading: rotation_of(reading.path)[0],
+    )
     changed = {
         piece.path: piece
         for family in families.values()
         if len(family) > 1
-        for chain in _chains(_oldest_first(family))
+        for chain in _chains(_oldest_first(family), context.book)
         if len(chain) > 1
-        for piece in _joined(chain, scope, address)
+        for piece in _joined(chain, context)
     }
     return [changed.get(reading.path, reading) for reading in readings]
 
@@ -58,20 +60,20 @@ def _oldest_first(family: list[Reading]) -> list[Reading]:
     return min(orders, key=steps_back)
 
 
-def _chains(pieces: list[Reading]) -> Iterator[list[Reading]]:
+def _chains(pieces: list[Reading], book: Rulebook) -> Iterator[list[Reading]]:
     """Files that are named like pieces may also be logs of their own."""
     chain = pieces[:1]
     for older, newer in pairwise(pieces):
         latest = next((piece for piece in reversed(chain) if piece.entries), older)
-        if not _continues(latest, newer, _skips(older, newer)):
+        if not _continues(latest, newer, _skips(older, newer), book):
             yield chain
             chain = []
         chain.append(newer)
     yield chain
 
 
-def _continues(older: Reading, newer: Reading, is_after_gap: bool) -> bool:
-    before, after = (read_attempts([each.entries or []], each.path)[0] for each in (older, newer))
+def _continues(older: Reading, newer: Reading, is_after_gap: bool, book: Rulebook) -> bool:
+    before, after = (read_attempts([each.entries or []], each.path, book)[0] for each in (older, newer))
     head, tail = before[-1] if before else Attempt(), after[0] if after else Attempt()
     if _number(older) == _number(newer) or (is_after_gap and head.stop):
         return False
@@ -90,7 +92,7 @@ def _skips(older: Reading, newer: Reading) -> bool:
     return bool(_COUNTER.fullmatch(one) and _COUNTER.fullmatch(other)) and abs(int(one) - int(other)) > 1
 
 
-def _joined(chain: list[Reading], scope: Scope, address: str) -> Iterator[Reading]:
+def _joined(chain: list[Reading], context: Context) -> Iterator[Reading]:
     entries: list[Entry] = []
     offsets = []
     for older, piece in zip([None, *chain], chain, strict=False):
@@ -99,7 +101,7 @@ def _joined(chain: list[Reading], scope: Scope, address: str) -> Iterator[Readin
             entries.append((offset, Damaged(None, "a piece is missing")))
         entries += [(line + offset, event) for line, event in piece.entries or ()]
     owned = defaultdict(list)
-    for attempt in read_attempts([entries], chain[0].path)[0]:
+    for attempt in read_attempts([entries], chain[0].path, context.book)[0]:
         index = bisect_left(offsets, attempt.line or 1) - 1
         owned[index].append(_moved_up(attempt, offsets[index]))
     for index, piece in enumerate(chain):
@@ -107,7 +109,7 @@ def _joined(chain: list[Reading], scope: Scope, address: str) -> Iterator[Readin
         if earlier := [each for each in owned if each < index]:
             message = f"Continues {chain[max(earlier)].path}, whose line numbers go on into this file."
             findings.append(Finding(code="rotated", severity="info", message=message, path=piece.path))
-        runs = runs_of(owned.get(index, []), piece, scope, address)
+        runs = runs_of(owned.get(index, []), piece, context)
         yield piece._replace(runs=runs, findings=tuple(findings), is_piece=bool(owned))
 
 

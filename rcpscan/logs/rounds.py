@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rcpscan.logs.attempts import Attempt
-from rcpscan.rules.benchmarks import Rules, possible_rounds, rows_of, rules_for
+from rcpscan.records.settings import Scope
+from rcpscan.rules.benchmarks import Rules, possible_rounds
+from rcpscan.rules.book import Rulebook
 
 BY_PATH = "named in the source's path"
 _OFFICIAL_NAME = re.compile(r"_results_v(?:(?<=training_results_v)|(?<=hpc_results_v))(\d\.\d)(?!\d)", re.I)
@@ -13,6 +15,15 @@ _VERSION = re.compile(r"(?<![a-z0-9])v(\d\.\d)(?!\d)", re.I)
 _ROUND_ALONE = re.compile(
     r"((mlperf|training|results?|round)[-_ ]*)*v\d\.\d([-_ ]*(logs|results)|\.zip|\.t[\w.]+)?", re.I
 )
+
+
+class Context(NamedTuple):
+    """What a source's logs are read in the light of."""
+
+    book: Rulebook
+    scope: Scope
+    address: str
+    """Of the source, which may name the round."""
 
 
 class Round(NamedTuple):
@@ -52,12 +63,13 @@ def choose_round(asked: str | None, address: str, rules: Iterable[Rules]) -> Rou
     return Round(possible[0], "the only round with these benchmarks") if len(possible) == 1 else Round()
 
 
-def rules_of_log(name: str, attempt: Attempt, asked: str | None, address: str) -> Rules:
+def rules_of_log(name: str, attempt: Attempt, path: str, context: Context) -> Rules:
     """With no round stated, a name that has meant two models is told by what the log sets."""
-    if stated := stated_round(asked, address).name:
-        return rules_for(name, stated)
+    book, address = context.book, f"{context.address}/{path}"
+    if stated := stated_round(context.scope.round, address).name:
+        return book.rules_for(name, stated)
     settings = attempt.header.hyperparameters
-    rows = [row for row in rows_of(name) if row.telltale in settings] or rows_of(name)
+    rows = [row for row in book.rows_of(name) if row.telltale in settings] or book.rows_of(name)
     hinted = _VERSION.findall(without_systems(address.split("/results/")[0], []))[-1:]
     row = next((row for row in rows if [row.round] == hinted), rows[0] if rows else None)
-    return rules_for(name, row and row.round)._replace(round=None)
+    return book.rules_for(name, row and row.round)._replace(round=None)

@@ -5,7 +5,8 @@ import math
 from array import array
 from bisect import bisect_right
 from collections.abc import Mapping
-from itertools import pairwise
+from copy import replace
+from itertools import chain, pairwise
 from operator import attrgetter
 from statistics import median_low
 from typing import Any, NamedTuple
@@ -26,6 +27,15 @@ _CURVE_POINTS = 60
 _CLOCK_JITTER_MS = 1_000
 
 
+class Mark(NamedTuple):
+    """An evaluation, as two logs of one run share it."""
+
+    elapsed_ms: float
+    progress: float
+    values: tuple[float | None, ...]
+    """None for NaN, which equals nothing."""
+
+
 class Logged(NamedTuple):
     """A run, with what its group needs of it and results.json does not repeat for every run."""
 
@@ -37,8 +47,8 @@ class Logged(NamedTuple):
     hyperparameters: Mapping[str, Scalar] = {}
     first_evaluation: Number | None = None
     evaluation_interval: Number | None = None
-    trail: bytes = b""
-    """Each evaluation's time, progress and values, packed. A cut-off copy has a prefix of it."""
+    trail: tuple[Mark, ...] = ()
+    """A cut-off copy has a prefix of it."""
     pace: float | None = None
     """Milliseconds per sample, over the evaluations up to the crossing."""
     began_ms: Number | None = None
@@ -47,9 +57,12 @@ class Logged(NamedTuple):
     """Of its log, unpacked."""
     findings: tuple[Finding, ...] = ()
 
+    def having(self, **changes: Any) -> Logged:
+        return self._replace(run=replace(self.run, **changes))
+
     def noting(self, code: str, message: str, line: int | None = None, **changes: Any) -> Logged:
         finding = Finding(code=code, message=message, path=self.run.path, line=line)
-        return self._replace(run=self.run.but(**changes), findings=(*self.findings, finding))
+        return self.having(**changes)._replace(findings=(*self.findings, finding))
 
     def untimed(self, reason: str) -> Logged:
         return self.noting(
@@ -65,7 +78,7 @@ class Logged(NamedTuple):
 
     def resumed(self) -> Logged:
         logged = self.untimed(RESUMED) if self.run.minutes_to_target else self
-        return logged._replace(run=logged.run.but(minutes_to_stop=None, slowest_because=RESUMED), pace=None)
+        return logged.having(minutes_to_stop=None, slowest_because=RESUMED)._replace(pace=None)
 
 
 def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: bool, **identity: Any) -> Logged:
@@ -81,7 +94,7 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         crossing if judged.targets == official.targets else crossings.first_crossing(evaluations, official)
     )
     trail = _trail(attempt, evaluations)
-    reached_trail = trail[: len(trail) * len(reached) // (len(evaluations) or 1)]
+    stops_early = _is_backdated(attempt, on_target) and not official.evaluated_offline
     run = Run(
         benchmark=official.name,
         platform=facts.get("submission_platform") or None,
@@ -91,7 +104,8 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         init_minutes=_init_minutes(attempt),
         started_ms=attempt.start.time_ms if attempt.start else None,
         curve=_curve(evaluations, crossing) if charted else [],
-        fingerprint=hashlib.sha256(reached_trail).hexdigest()[:16],
+        fingerprint=_fingerprint(trail, reached),
+        doubt="clock" if stops_early else None,
         **_stop_figures(attempt, official, evaluations, on_target),
         **identity,
     )
@@ -115,11 +129,13 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
     if doubt := crossings.doubt_about(crossing, doubts, judged):
         message = "No figure: an evaluation lost here could have been the crossing."
         reason = f"an evaluation lost at line {doubt.line} could have been the crossing"
-        return logged.noting("crossing-in-doubt", message, doubt.line, no_figure_because=reason)
+        return logged.noting(
+            "crossing-in-doubt", message, doubt.line, state="unreadable", no_figure_because=reason
+        )
     if crossing is None:
         return _missed(logged, judged, evaluations)
     logged = _crossed(logged, crossing, None if progress_note else key)
-    if official.evaluated_offline or _is_backdated(attempt, on_target):
+    if official.evaluated_offline or stops_early:
         if _is_backdated(attempt, crossing) or official.evaluated_offline:
             return _timed_by_stop(logged, crossing is on_target)
         charted = False
@@ -128,7 +144,7 @@ def measure(attempt: Attempt, official: Rules, judged: Rules, /, *, charted: boo
         return logged.resumed()
     if charted and logged.run.minutes_to_target:
         nearby = crossings.minutes_at_nearby_targets(attempt, evaluations, doubts, judged)
-        return logged._replace(run=logged.run.but(minutes_at_targets=nearby))
+        return logged.having(minutes_at_targets=nearby)
     return logged
 
 
@@ -136,10 +152,8 @@ def _with_possible_progress(
     evaluations: list[Evaluation], attempt: Attempt, key: str, unit: str
 ) -> tuple[list[Evaluation], str | None]:
     """Progress that cannot be in its unit is dropped, and what was wrong with it is said."""
-    last, batch_size = (
-        evaluations[-1].progress if evaluations else None,
-        attempt.header.facts.get("global_batch_size"),
-    )
+    last = evaluations[-1].progress if evaluations else None
+    batch_size = attempt.header.facts.get("global_batch_size")
     if last is None or not crossings.is_impossible(last, key, unit, batch_size):
         return evaluations, None
     unknown = [each._replace(progress=None) for each in evaluations]
@@ -168,7 +182,7 @@ def _timed_by_stop(logged: Logged, is_official_crossing: bool) -> Logged:
         return logged.untimed(
             "it was evaluated off the clock, and no run_stop tells when it reached this target"
         )
-    timed = run.but(minutes_to_target=run.minutes_to_stop, no_phases_because=OFF_THE_CLOCK)
+    timed = replace(run, minutes_to_target=run.minutes_to_stop, no_phases_because=OFF_THE_CLOCK)
     return logged._replace(
         run=timed, pace=run.minutes_to_stop * 60_000 / (run.samples_to_target or run.evaluations)
     )
@@ -184,17 +198,16 @@ def _evaluation_interval(evaluations: list[Evaluation]) -> Number | None:
 
 
 def _crossed(logged: Logged, crossing: Evaluation, key: str | None) -> Logged:
-    run = logged.run.but(
+    logged = logged.having(
+        state="converged",
         converged=True,
         samples_to_target=crossing.progress,
         value_at_target=crossing.values[0],
         crossing_line=crossing.line,
     )
     if crossing.progress is None and key:
-        return logged._replace(run=run).noting(
-            "no-progress", f"The crossing has no usable {key}.", crossing.line
-        )
-    return logged._replace(run=run)
+        return logged.noting("no-progress", f"The crossing has no usable {key}.", crossing.line)
+    return logged
 
 
 def _timed(logged: Logged, attempt: Attempt, reached: list[Evaluation], key: str) -> Logged:
@@ -226,7 +239,7 @@ def _timed(logged: Logged, attempt: Attempt, reached: list[Evaluation], key: str
         first = (slope * run.batch_size + intercept) // divisor
         shorter = phases.minutes_without_early_evaluations(timeline, minutes, first)
         figures["minutes_without_early_evaluations"] = shorter
-    return logged._replace(run=run.but(minutes_to_target=minutes, **figures))
+    return logged.having(minutes_to_target=minutes, **figures)
 
 
 def _init_minutes(attempt: Attempt) -> float | None:
@@ -271,33 +284,40 @@ def _stop_figures(
 def _missed(logged: Logged, rules: Rules, evaluations: list[Evaluation]) -> Logged:
     if not evaluations and logged.run.status == "success":
         reason = "it logs no eval_accuracy, so only its time to run_stop is known"
-        return logged._replace(run=logged.run.but(no_figure_because=reason))
+        return logged.having(no_figure_because=reason)
     if not rules.targets:
-        return logged._replace(run=logged.run.but(no_figure_because="its benchmark's target is unknown"))
+        return logged.having(no_figure_because="its benchmark's target is unknown")
     finite = [each for each in evaluations if math.isfinite(each.values[0])]
     pick = min if rules.targets[0].comparison == "<=" else max
     best = pick(finite, key=lambda each: each.values[0], default=None)
     detail = f"best {best.values[0]:.6g}" if best else "no finite evaluation"
+    state, reason = "missed", f"it never reached the target ({detail})"
+    message = f"Never reached {rules.target_text} ({detail})."
     if logged.run.status is None:
+        state = "unfinished"
         reason = f"it has no run_stop and is short of the target ({detail}): still going, or killed"
-        return logged.noting(
-            "missed-target", f"No figure: {reason}.", best.line if best else None, no_figure_because=reason
-        )
-    return logged.noting(
-        "missed-target",
-        f"Never reached {rules.target_text} ({detail}).",
-        best.line if best else None,
-        no_figure_because=f"it never reached the target ({detail})",
+        message = f"No figure: {reason}."
+    return logged.noting("missed-target", message, best and best.line, state=state, no_figure_because=reason)
+
+
+def _trail(attempt: Attempt, evaluations: list[Evaluation]) -> tuple[Mark, ...]:
+    start_ms = (attempt.start.time_ms if attempt.start else 0) or 0
+    return tuple(
+        Mark((time_ms or start_ms) - start_ms, progress or 0, _without_nan(values))
+        for _, time_ms, progress, values in evaluations
     )
 
 
-def _trail(attempt: Attempt, evaluations: list[Evaluation]) -> bytes:
-    start_ms = (attempt.start.time_ms if attempt.start else 0) or 0
-    numbers: list[float] = []
-    for _, time_ms, progress, values in evaluations:
-        numbers += ((time_ms or start_ms) - start_ms, progress or 0)
-        numbers += values
-    return array("d", numbers).tobytes()
+def _without_nan(values: tuple[float, ...]) -> tuple[float | None, ...]:
+    return tuple(None if math.isnan(each) else each for each in values) if math.isnan(sum(values)) else values
+
+
+def _fingerprint(trail: tuple[Mark, ...], reached: list[Evaluation]) -> str:
+    """The catalogue and saved results hold these, so what goes into one must never change."""
+    rows = (
+        (mark.elapsed_ms, mark.progress, *each.values) for mark, each in zip(trail, reached, strict=False)
+    )
+    return hashlib.sha256(array("d", chain.from_iterable(rows))).hexdigest()[:16]
 
 
 def _curve(evaluations: list[Evaluation], crossing: Evaluation | None) -> list[tuple[Number, float]]:

@@ -2,12 +2,11 @@
 
 import math
 import re
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
+from rcpscan.grouping import grouped
 from rcpscan.logs.runs import Logged
 from rcpscan.sources.layout import file_name
 from rcpscan.stats.student import t_quantile
@@ -41,10 +40,9 @@ class _Cluster(NamedTuple):
 
 def by_speed(members: Sequence[Logged], depth: int = 0) -> list[list[Logged]]:
     """From the deepest folders up."""
-    inside: dict[str | None, list[Logged]] = defaultdict(list)
-    for member in members:
-        folders = member.run.path.split("/")[:-1]
-        inside[folders[depth] if depth < min(len(folders), _DEEPEST) else None].append(member)
+    inside = grouped(
+        members, lambda member: next(iter(member.run.path.split("/")[:-1][depth:_DEEPEST]), None)
+    )
     parts = [
         part
         for name, own in inside.items()
@@ -60,9 +58,7 @@ def name_prefix(path: str) -> list[str]:
 
 def _by_name(members: list[Logged], depth: int = 0) -> list[list[Logged]]:
     """Within a folder, a start of the name that several runs share stands for a folder."""
-    named: dict[tuple[str, ...], list[Logged]] = defaultdict(list)
-    for member in members:
-        named[tuple(name_prefix(member.run.path)[depth : depth + 1])].append(member)
+    named = grouped(members, lambda member: tuple(name_prefix(member.run.path)[depth : depth + 1]))
     parts, rest = [], []
     for word, own in named.items():
         if word and len({each.run.path for each in own}) > 1 and len({each.trail for each in own}) > 1:
@@ -89,11 +85,9 @@ def lag_behind(failed: Logged, peers: Sequence[Logged]) -> float | None:
     paces = [peer.pace for peer in peers if peer.pace]
     if not (failed.pace and paces):
         return None
-    at = len(failed.trail) - 8 * (2 + max(len(failed.rules.targets), 1))
-    (elapsed, progress), *others = (
-        array("d", each.trail[at : at + 16].ljust(16, b"\0")) for each in (failed, *peers)
-    )
-    times = [time for time, done in others if done == progress and time > 0]
+    elapsed, progress, _ = failed.trail[-1]
+    marks = (mark for peer in peers for mark in peer.trail[len(failed.trail) - 1 : len(failed.trail)])
+    times = [mark.elapsed_ms for mark in marks if mark.progress == progress and mark.elapsed_ms > 0]
     return abs(math.log(elapsed / median(times) if times and elapsed > 0 else failed.pace / median(paces)))
 
 

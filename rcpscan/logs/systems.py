@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+from copy import replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from rcpscan.analysis.judge.score import scored
 from rcpscan.errors import InputError
 from rcpscan.logs.files import Reading
 from rcpscan.records.base import Finding, Positive, parse_json, validate
-from rcpscan.records.groups import ScalingOrigin
+from rcpscan.records.groups import Group
 
 _Count = Annotated[int, Field(ge=0, lt=10**7)]
 _Text = Annotated[str | None, BeforeValidator(lambda value: " ".join(str(value or "").split()) or None)]
@@ -70,17 +72,23 @@ def system_in(reading: Reading | None, name: str) -> tuple[Description | None, t
         return None, _unusable(error, reading.path, "no accelerator count")
 
 
-def scaling_in(
-    reading: Reading | None, *, is_published: bool = False
-) -> tuple[float | None, ScalingOrigin, tuple[Finding, ...]]:
-    """Without a file, a published result has no factor, and any other gets that of its RCP test."""
-    if reading is None or reading.json is None:
-        return (1.0, "published without one", ()) if is_published else (None, "RCP test", ())
+def with_scaling(group: Group, reading: Reading | None) -> Group:
+    """Scored. Only a published result takes its factor from the file; any other gets that of its RCP test."""
+    factor = None
     try:
-        scaling = validate(_Scaling, _fields(reading.json, reading.path), reading.path, _ADVICE)
+        if reading and reading.json is not None:
+            fields = _fields(reading.json, reading.path)
+            factor = validate(_Scaling, fields, reading.path, _ADVICE).scaling_factor
     except InputError as error:
-        return None, "scaling.json", _unusable(error, reading.path, "no scaled score")
-    return scaling.scaling_factor, "scaling.json", ()
+        loss = "no scaled score" if group.published else "no factor to show beside the RCP test's"
+        unusable = _unusable(error, reading.path if reading else "", loss)
+        group = replace(group, findings=group.findings + unusable)
+    if group.published and reading:
+        return scored(group, "scaling.json", factor)
+    if group.published:
+        return scored(group, "published without one", 1.0)
+    group = scored(group)
+    return replace(group, score=replace(group.score, stated_factor=factor))
 
 
 def _unusable(error: InputError, path: str, loss: str) -> tuple[Finding]:

@@ -3,23 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import IO, Any
+from copy import replace
+from typing import Any
 
 from rcpscan.logs.attempts import Attempt, Moment, read_attempts
 from rcpscan.logs.crossing import evaluations_of, progress_key, progress_of
 from rcpscan.logs.events import scan
 from rcpscan.logs.streams import Content
-from rcpscan.progress import Progress
 from rcpscan.records.base import FileRecord, Number
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
 from rcpscan.records.settings import Scope
 from rcpscan.records.timelines import BlockRow, EvaluationRow, SettingRow, Timelines
 from rcpscan.rules.benchmarks import Rules
-from rcpscan.sources.archives import explain_unreadable, members
 from rcpscan.sources.layout import rotation_of
-from rcpscan.sources.resolver import Source
+from rcpscan.sources.resolver import Resolver, Source
 
 
 def files_of(groups: Sequence[Group], files: Sequence[FileRecord]) -> list[FileRecord]:
@@ -28,27 +26,15 @@ def files_of(groups: Sequence[Group], files: Sequence[FileRecord]) -> list[FileR
     return [file for file in files if rotation_of(file.path)[0] in families]
 
 
-def attempts_in(source: Source, files: Sequence[FileRecord], progress: Progress) -> dict[str, list[Attempt]]:
+def attempts_in(source: Source, files: Sequence[FileRecord], resolver: Resolver) -> dict[str, list[Attempt]]:
     """By hash, which shows a log to be the one that was measured, whatever it is called now."""
     found: dict[str, list[Attempt]] = {}
-    for path, stream in _streams(source, files):
+    for path, stream in source.streams({file.size for file in files}):
         content = Content(stream, path)
-        attempts, _ = read_attempts(scan(content.read, path), path)
+        attempts, _ = read_attempts(scan(content.read, path), path, resolver.book)
         found[content.finish()[1]] = attempts
-        progress("Reading", len(found), None)
+        resolver.progress("Reading", len(found), None)
     return found
-
-
-def _streams(source: Source, files: Sequence[FileRecord]) -> Iterator[tuple[str, IO[bytes]]]:
-    sizes = {file.size for file in files}
-    if source.archive:
-        with explain_unreadable(source.archive):
-            for path, size, member in members(source.archive):
-                if member and size in sizes:
-                    yield path, member
-    for file in (file for file in source.files if file.size in sizes):
-        with explain_unreadable(file.path), file.location.open("rb", buffering=0) as stream:
-            yield file.path, stream
 
 
 def timelines_of(

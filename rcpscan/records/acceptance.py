@@ -5,8 +5,7 @@ from typing import Literal
 from rcpscan.records.base import Count, Figure, Finding, Positive, Record, Sha256
 from rcpscan.records.convergence import Verdict
 from rcpscan.records.dataset import Origin
-
-Decision = Literal["accepted", "rejected", "incomplete"]
+from rcpscan.records.standings import Reason, Ruling
 
 
 class Promise(Record):
@@ -24,14 +23,6 @@ class Terms(Record):
     title: str | None = None
 
 
-class Reason(Record):
-    """Why a delivery is not accepted."""
-
-    code: str
-    verdict: Literal["rejected", "incomplete"]
-    message: str
-
-
 class DeliveredRun(Record):
     benchmark: str
     path: str
@@ -46,7 +37,7 @@ class DeliveredRun(Record):
 
 class BenchmarkVerdict(Record):
     benchmark: str
-    verdict: Decision
+    verdict: Ruling
     promised_minutes: Positive
     limit_minutes: Positive
     score_minutes: Positive | None = None
@@ -68,9 +59,9 @@ class BenchmarkVerdict(Record):
 
 
 class AcceptResults(Record):
-    accept_version: Literal[1] = 1
+    accept_version: Literal[1, 2] = 2
     generator: str
-    verdict: Decision
+    verdict: Ruling
     terms: Terms
     benchmarks: list[BenchmarkVerdict]
     runs: list[DeliveredRun]
@@ -80,5 +71,7 @@ class AcceptResults(Record):
     """Of the files' own hashes, sorted, one to a line."""
     bid: list[Origin]
     bid_sha256: Sha256 | None
+    compared_with: list[str] = []
+    """The published rounds whose runs would have been recognised."""
     notices: list[str]
     findings: list[Finding]

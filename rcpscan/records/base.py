@@ -1,7 +1,7 @@
 """What every stored record shares."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
@@ -23,12 +23,6 @@ Stage = Literal["logs", "rcp", "asked"]
 class Record(BaseModel):
     # NaN would be saved as null and then not reload.
     model_config = ConfigDict(allow_inf_nan=False, extra="forbid", frozen=True, defer_build=True)
-
-    def but(self, **changes: Any) -> Self:
-        """As model_copy, without its copy of the set of given fields, which is larger than the values."""
-        copy = object.__new__(type(self))
-        copy.__setstate__(self.__getstate__() | {"__dict__": self.__dict__ | changes})
-        return copy
 
     def part[R: BaseModel](self, model: type[R]) -> R:
         """The fields that this record has in common with a smaller one."""

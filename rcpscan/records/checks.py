@@ -9,6 +9,8 @@ from rcpscan.records.dataset import Origin
 from rcpscan.records.timing import TimedBy
 
 Outcome = Literal["ok", "regressed", "inconclusive"]
+OUTCOMES: list[Outcome] = ["regressed", "inconclusive", "ok"]
+"""The worst first."""
 
 
 class Tolerances(Record):
@@ -133,6 +135,11 @@ class GroupCheck(Record):
     minutes_after: list[float] = []
     samples_before: list[float] = []
     samples_after: list[float] = []
+
+    @property
+    def urgency(self) -> tuple[int, bool]:
+        """The least is the most urgent."""
+        return [*OUTCOMES, None].index(self.verdict), self.status == "unchanged"
 
 
 class CheckResults(Record):

@@ -1,66 +1,49 @@
 """What is asked of the measurements: options, series over scale, and the choice among them."""
 
-import math
-from statistics import fmean
 from typing import Literal, NamedTuple
 
-from rcpscan.records.base import Count, Factor, Figure, Finding, Positive, Record
-from rcpscan.records.dataset import Dataset
-from rcpscan.records.groups import Group
-from rcpscan.records.settings import Settings
+from rcpscan.records.base import Count, Factor, Figure, Positive, Record
+from rcpscan.records.offers import Offer
 from rcpscan.records.timing import TimedBy, Timing
 
 Basis = Literal["cost", "gpu_minutes"] | None
 
 
 class Option(NamedTuple):
-    """Something that a user could pick: a timing on some GPUs, at a price."""
+    """Something that a user could pick: a timing on some GPUs and, once it is priced, an offer."""
 
     key: str
     hardware: str
     gpus: int | None
     timing: Timing
-    price: float | None
-    """Of a GPU-hour."""
-    billing_minutes: float | None = None
     barred_because: str | None = None
     """Why it is shown, but never chosen."""
-    rented_gpus: int | None = None
+    is_predicted: bool = False
+    offer: Offer | None = None
+    price: float | None = None
+    """Of a GPU-hour."""
+    paid_gpus: int | None = None
     """More than `gpus` where they do not fill their instances."""
+    billed_gpu_hours: float | None = None
+    cost: float | None = None
 
     @property
     def gpu_minutes(self) -> float | None:
         return self.gpus * self.timing.minutes if self.gpus and self.timing.minutes else None
 
-    @property
-    def billed_gpu_hours(self) -> float | None:
-        step, gpus = self.billing_minutes, self.rented_gpus or self.gpus
-        if not (gpus and self.timing.minutes):
-            return None
-        if not step:
-            return gpus * self.timing.minutes / 60
-        # Rounding first keeps a run of exactly one step from being billed for two.
-        steps = fmean(math.ceil(round(minutes / step, 9)) for minutes in self.timing.averaged)
-        return gpus * steps * step / 60
 
-    @property
-    def cost(self) -> float | None:
-        hours = self.price and self.billed_gpu_hours
-        return hours * self.price if hours and self.price else None
-
-
-class Place(NamedTuple):
+class Place(Record):
     """An option in a ranking."""
 
-    rank: int | None = None
-    p_previous: float | None = None
+    rank: Count | None = None
+    p_previous: Figure | None = None
     tied_with_previous: bool | None = None
-    tie_rank: int | None = None
+    tie_rank: Count | None = None
     """The rank of the first of its tie, from which none of the tie can be told."""
-    peers: int | None = None
+    peers: Count | None = None
     """For own runs: the results of their chip and count."""
-    peers_faster: int | None = None
-    peers_median: float | None = None
+    peers_faster: Count | None = None
+    peers_median: Figure | None = None
     pareto: bool | None = None
     pareto_by_cost: bool | None = None
 
@@ -73,11 +56,9 @@ class Split(Record):
     overhead: Factor
 
 
-class Step(Record):
-    """From one group of a series to a larger one."""
+class Ratios(Record):
+    """What two timings tell of a step."""
 
-    start: str
-    end: str
     speedup: Factor | None = None
     speedup_low: Factor | None = None
     speedup_high: Factor | None = None
@@ -85,6 +66,16 @@ class Step(Record):
     gpu_minutes_ratio: Figure | None = None
     gpu_minutes_ratio_low: Figure | None = None
     gpu_minutes_ratio_high: Figure | None = None
+
+
+class _Ends(Record):
+    start: str
+    end: str
+
+
+class Step(Ratios, _Ends):
+    """From one group of a series to a larger one."""
+
     samples_ratio: Figure | None = None
     extra_gpu_hours_per_hour_saved: Figure | None = None
     cost_per_hour_saved: Figure | None = None
@@ -144,36 +135,14 @@ class Picks(Record):
     recommended: str | None
 
 
-class Decision(Record):
+class Decision(Picks):
     """The choice among the groups of one benchmark, round and division."""
 
     groups: list[str]
     timed_by: TimedBy = "mean time"
     basis: Basis
-    cheapest: str | None
     fastest: str | None
-    recommended: str | None
     bands: list[Band]
     scenarios: list[Scenario]
     with_initialisation: Picks | None = None
     sizes: list[Size] = []
-
-
-class Standing(NamedTuple):
-    """A group among its rivals."""
-
-    group: Group
-    label: str
-    option: Option
-    to_baseline: Step | None
-    place: Place
-
-
-class Analysis(NamedTuple):
-    dataset: Dataset
-    settings: Settings
-    standings: list[Standing]
-    """Decision by decision."""
-    series: list[Series]
-    decisions: list[Decision]
-    findings: list[Finding]

@@ -3,8 +3,7 @@
 from typing import Literal
 
 from rcpscan.records.base import Count, Figure, Number, Positive, Record
-from rcpscan.rules.benchmarks import Rules, models_named
-from rcpscan.rules.rcp_tables import Lists
+from rcpscan.rules.benchmarks import Lists, Rules
 
 Verdict = Literal["pass", "fail", "missing", "untested"]
 AuditOutcome = Literal["equal", "part of the list", "differs", "not in the table"]
@@ -38,7 +37,7 @@ class OwnTable(Record):
     lists: dict[str, dict[int, list[Positive]]]
 
     def lists_for(self, rules: Rules) -> Lists:
-        own = (lists for name, lists in self.lists.items() if rules.model.casefold() in models_named(name))
+        own = (lists for name, lists in self.lists.items() if rules.is_named(name))
         return {batch_size: values for lists in own for batch_size, values in lists.items()}
 
 

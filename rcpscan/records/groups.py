@@ -1,6 +1,7 @@
 """The runs of one configuration on one system. The parts' fields are columns of results.json."""
 
 import re
+from copy import replace
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Literal, NamedTuple
 from rcpscan.records.base import Count, Figure, Finding, Number, Positive, Record, Scalar
 from rcpscan.records.convergence import Convergence
 from rcpscan.records.runs import Phases, Run
+from rcpscan.records.standings import Reason, acted_on
 from rcpscan.records.timing import TimedBy, Timing, mean_timing, score_timing
 from rcpscan.rules.benchmarks import Rules
 from rcpscan.rules.chips import chip_of, names_nothing
@@ -20,6 +22,8 @@ PRECISION = re.compile(r"precision|dtype|^(use_)?(amp|fp\d+|bf16)$")
 """The settings that name a number format."""
 BY_AUTHOR = "the report's author (--gpus)"
 BY_SYSTEM_FILE = "system file"
+UNAVAILABLE = {"Preview": "preview", "RDI": "research"}
+"""The categories of system that cannot be had yet."""
 
 
 class Setup(Record):
@@ -35,6 +39,8 @@ class Setup(Record):
     variant: str | None = None
     """What sets it apart from other groups of its platform and batch size."""
     hyperparameters: dict[str, Scalar] = {}
+    varying: list[str] = []
+    """What its runs differ in, and should not."""
 
 
 class System(Record):
@@ -55,9 +61,9 @@ class System(Record):
 
 
 class Spread(NamedTuple):
-    least: Number | None = None
+    min: Number | None = None
     mean: float | None = None
-    most: Number | None = None
+    max: Number | None = None
     cv: float | None = None
     low: float | None = None
     high: float | None = None
@@ -87,27 +93,8 @@ class Statistics(Record):
     phases: Phases | None = None
     no_phases_because: str | None = None
 
-    @property
-    def samples_spread(self) -> Spread:
-        return Spread(
-            self.samples_min,
-            self.samples_mean,
-            self.samples_max,
-            self.samples_cv,
-            self.samples_low,
-            self.samples_high,
-        )
-
-    @property
-    def minutes_spread(self) -> Spread:
-        return Spread(
-            self.minutes_min,
-            self.minutes_mean,
-            self.minutes_max,
-            self.minutes_cv,
-            self.minutes_low,
-            self.minutes_high,
-        )
+    def spread_of(self, figure: Literal["samples", "minutes"]) -> Spread:
+        return Spread(*(getattr(self, f"{figure}_{name}") for name in Spread._fields))
 
 
 class Score(Record):
@@ -123,6 +110,8 @@ class Score(Record):
     score_raw_minutes: Positive | None = None
     scaling_factor: Positive | None = None
     scaling_origin: ScalingOrigin | None = None
+    stated_factor: Positive | None = None
+    """That of a scaling.json beside unpublished logs, which is shown and never used."""
     score_minutes: Positive | None = None
     energy_joules: Figure | None = None
 
@@ -140,11 +129,15 @@ class Group:
     source: str = ""
     published: bool = False
     """Whether MLCommons published these very logs."""
+    handed_in: bool = False
+    """Whether a vendor offers these runs as all there are."""
     findings: tuple[Finding, ...] = ()
     score: Score = field(default_factory=Score)
     convergence: Convergence = field(default_factory=Convergence)
     convergence_findings: tuple[Finding, ...] = ()
     """Kept apart, since a new test takes their place."""
+    reasons: tuple[Reason, ...] = ()
+    """With the score, its standing."""
 
     @cached_property
     def timing(self) -> Timing:
@@ -157,8 +150,27 @@ class Group:
 
     @property
     def is_complete(self) -> bool:
-        """Whether it was handed in as it stands, so that a run without a run_stop has failed."""
-        return self.kind == "submission" or self.published
+        """Whether no run is still going, so that one without a run_stop has failed."""
+        return self.kind == "submission" or self.published or self.handed_in
+
+    @property
+    def is_own(self) -> bool:
+        return not self.published and self.kind != "reference"
+
+    @property
+    def barred_because(self) -> str | None:
+        """Why its time is shown, and never chosen."""
+        bars = acted_on("choice", self.reasons) if self.timed_by == "score" else []
+        return self.timing.withheld_because or next((reason.message for reason in bars), None)
+
+    @property
+    def full_name(self) -> str:
+        """What a typed accelerator is matched with."""
+        return self.system.accelerator or self.setup.platform or "unnamed hardware"
+
+    def in_round(self, name: str | None, origin: str | None) -> Group:
+        rules = self.rules.in_round(name).at_batch_size(self.setup.batch_size)
+        return replace(self, rules=rules, setup=replace(self.setup, round_origin=origin))
 
     @property
     def system_label(self) -> str:

@@ -33,6 +33,9 @@ class Running(Record):
 class Offer(Record):
     accelerator: str
     vendor: str | None = None
+    """Who offers it."""
+    by_submitter: bool = False
+    """Whether the vendor has results of its own, so that among systems it prices those alone."""
     gpus: GpuCount = 1
     """Of one instance, which is rented whole."""
     price: Positive
@@ -90,8 +93,8 @@ class Offer(Record):
         if running.utilisation is None:
             raise InputError(
                 f"--prices: {self.name} is {'bought' if self.purchase else 'priced by the month'}, so a "
-                "GPU-hour "
-                "depends on how much of the time it works. Give that share, such as --utilisation 70%."
+                "GPU-hour depends on how much of the time it works. Give that share, such as "
+                "--utilisation 70%."
             )
         if self.purchase:
             return self._standing / running.utilisation + self._energy(running)
@@ -121,8 +124,7 @@ class Offer(Record):
         if self.kw and (running.electricity is None or running.pue is None):
             raise InputError(
                 f"--prices: {self.name} draws {self.kw:g} kW. Give the price of a kWh and the site's "
-                "overhead, "
-                "such as --electricity 0.20 --pue 1.3."
+                "overhead, such as --electricity 0.20 --pue 1.3."
             )
         return (self.kw or 0) * (running.pue or 0) * (running.electricity or 0) / self.gpus
 

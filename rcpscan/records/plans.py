@@ -8,8 +8,9 @@ from rcpscan.records.choices import Typical as Typical
 from rcpscan.records.dataset import Origin
 from rcpscan.records.offers import Offer
 from rcpscan.records.settings import Settings
+from rcpscan.records.standings import Reason
 
-Evidence = Literal["published", "own logs", "the bid's logs", "predicted"]
+Evidence = Literal["published", "unreviewed results", "own logs", "the bid's logs", "predicted"]
 Claim = Literal["faster than any published", "in line", "slower than any published"]
 
 
@@ -33,12 +34,16 @@ class PlanOption(Typical):
     uncertainty: Figure
     """The standard error of the logarithm of `minutes`."""
     systems: list[str] = []
+    newer: Typical | None = None
+    """The slower figure of a later round, which has too few results to replace this one."""
     vendor: str | None = None
     offer: Offer | None = None
     price: Figure | None = None
     gpu_hours: Figure | None = None
     cost: Figure | None = None
     fits_deadline: bool | None = None
+    reasons: list[Reason] = []
+    """Why `accept` would refuse a bid's logs."""
     barred_because: str | None = None
     passed_over_because: str | None = None
     """Why it cannot be chosen: it is barred, too slow, or a prediction without a deadline."""
@@ -104,7 +109,7 @@ class Year(Record):
 
 
 class PlanResults(Record):
-    plan_version: Literal[1] = 1
+    plan_version: Literal[1, 2] = 2
     generator: str
     suite: str
     notices: list[str]

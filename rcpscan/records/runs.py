@@ -1,6 +1,10 @@
 """One attempt at training, reduced to its figures."""
 
+from typing import Literal
+
 from rcpscan.records.base import Count, Figure, Number, Positive, Record, Sha256
+
+State = Literal["converged", "missed", "unfinished", "unreadable"]
 
 
 class Phases(Record):
@@ -37,8 +41,13 @@ class Run(Record):
     seed: int | str | None = None
     batch_size: Count | None = None
 
+    state: State | None = None
+    """None where there is no target, or no evaluation, to judge a successful run by."""
     unreadable: bool = False
+    """Its whole file is, and not only a line that could have been the crossing."""
     converged: bool = False
+    doubt: Literal["benchmark", "clock"] | None = None
+    """It ends at another benchmark's target, or its clock stops before the evaluation that met its own."""
     no_figure_because: str | None = None
     samples_to_target: Number | None = None
     """Progress at the crossing, in the group's `progress_unit`."""
@@ -70,6 +79,11 @@ class Run(Record):
     """Progress and quality, thinned and rounded for the chart."""
     fingerprint: str = ""
     """Equal for two runs that measured the same up to the crossing."""
+
+    @property
+    def marks(self) -> list[str]:
+        """What it is known by. A fingerprint outlives resaving and a shifted clock, but needs evaluations."""
+        return [self.sha256, *([self.fingerprint] if self.evaluations and self.fingerprint else [])]
 
     @property
     def scored_minutes(self) -> tuple[float | None, ...]:

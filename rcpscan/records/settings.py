@@ -20,7 +20,13 @@ class Scope(Record):
     filters: dict[str, list[str]] = {}
 
 
-class Settings(Running, Scope):
+class Limits(Record):
+    """What an option must meet to be chosen."""
+
+    deadline_minutes: Positive | None = None
+
+
+class Settings(Limits, Running, Scope):
     """The rest is asked of all sources together."""
 
     title: str | None = None
@@ -33,7 +39,6 @@ class Settings(Running, Scope):
     currency: str | None = None
     price_date: str | None = None
     price_source: str | None = None
-    deadline_minutes: Positive | None = None
     billing_minutes: Positive | None = None
 
     @property

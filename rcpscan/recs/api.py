@@ -1,13 +1,10 @@
 """The Python API of `rcpscan recs`."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from rcpscan.document.blocks import Document
 from rcpscan.files import Named
 from rcpscan.progress import Progress, silent
 from rcpscan.recs.model import Comparison, RecsResults, Result, Segment
@@ -15,10 +12,9 @@ from rcpscan.recs.protocol import Protocol
 from rcpscan.recs.report import recs_document
 from rcpscan.recs.running import run
 from rcpscan.store.json import dump
-from rcpscan.writers.datasets import frame
 from rcpscan.writers.folder import Destination, Written
 from rcpscan.writers.pages import Paper
-from rcpscan.writers.views import DocumentView
+from rcpscan.writers.views import DocumentView, Frame
 
 
 @dataclass(repr=False)
@@ -26,25 +22,10 @@ class Evaluation(DocumentView):
     results: RecsResults
     inputs: list[Path]
 
-    @cached_property
-    def document(self) -> Document:
-        return recs_document(self.results, detailed=True)
-
-    @property
-    def short_document(self) -> Document:
-        return recs_document(self.results, detailed=False)
-
-    @property
-    def methods(self) -> pl.DataFrame:
-        return frame(self.results.results, Result)
-
-    @property
-    def comparisons(self) -> pl.DataFrame:
-        return frame(self.results.comparisons, Comparison)
-
-    @property
-    def segments(self) -> pl.DataFrame:
-        return frame(self.results.segments, Segment)
+    _composers = [recs_document, partial(recs_document, detailed=False)]
+    methods = Frame(Result, lambda self: self.results.results)
+    comparisons = Frame(Comparison, lambda self: self.results.comparisons)
+    segments = Frame(Segment, lambda self: self.results.segments)
 
     def report(self, out: Named, paper: Paper = "a4") -> Written:
         data = {"recs.json": dump(self.results)}

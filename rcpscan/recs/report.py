@@ -29,7 +29,7 @@ _PROTOCOLS = {
 }
 
 
-def recs_document(results: RecsResults, *, detailed: bool) -> Document:
+def recs_document(results: RecsResults, *, detailed: bool = True) -> Document:
     honest, leaking = ([row for row in results.results if row.leaking is flag] for flag in (False, True))
     blocks: list[Block] = [Paragraph(_lead(results), "lead")]
     if honest:

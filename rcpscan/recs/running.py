@@ -3,6 +3,7 @@
 import os
 import tempfile
 from contextlib import suppress
+from copy import replace
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +75,9 @@ def run(
                 hits = evaluator.hits(splitter(without_duplicates, len(items)), without_duplicates)
                 counted_again = zip(outcomes[-1].results, hits, strict=True)
                 outcomes[-1] = outcomes[-1]._replace(
-                    results=[result.but(hits_without_duplicates=count) for result, count in counted_again]
+                    results=[
+                        replace(result, hits_without_duplicates=count) for result, count in counted_again
+                    ]
                 )
     results = RecsResults(
         generator=GENERATOR,

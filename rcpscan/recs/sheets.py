@@ -26,7 +26,7 @@ def open_text(path: Path) -> Text:
     text, encoding = decoded(read_bytes(path, limits.FILE_BYTES), path)
     start = io.StringIO(text[: 2 * limits.MIB], None)
     top = top_lines(start)
-    utf8 = path if encoding == "utf_8" else text.encode()
+    utf8 = path if encoding.startswith(("ascii", "utf-8")) else text.encode()
     return Text(path, utf8, top, "\r" if start.newlines == "\r" else "\n")
 
 

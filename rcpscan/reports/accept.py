@@ -7,8 +7,8 @@ from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Ta
 from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict
 from rcpscan.records.base import Record
 from rcpscan.records.dataset import Origin
+from rcpscan.records.standings import Fault
 from rcpscan.reports.findings import findings_blocks
-from rcpscan.rules.publications import CATALOGUED
 from rcpscan.store.notices import FOOTER, source_of
 from rcpscan.text import counted, listed
 
@@ -94,7 +94,9 @@ def _lead(results: AcceptResults) -> Paragraph:
         text = f"these logs do not show whether {first.benchmark} trains in {_time(first.limit_minutes)}."
     elif first.score_minutes:
         scores = f"{first.benchmark} scores {first.score_minutes:,.3f} minutes"
-        is_invalid = any(reason.code == "rcp" and reason.verdict == "rejected" for reason in first.reasons)
+        is_invalid = any(
+            reason.code == Fault.RCP and reason.verdict == "rejected" for reason in first.reasons
+        )
         text = (
             f"{scores}, in runs that fail the convergence test."
             if is_invalid
@@ -183,7 +185,7 @@ def _runs(results: AcceptResults, *, whole: bool) -> Table:
 
 
 def _hashes(results: AcceptResults) -> list[str]:
-    rounds = [each.name for each in CATALOGUED if each.suite == "Training"]
+    rounds = [name for name in results.compared_with if name.startswith("v")] or ["no round"]
     bid = f" Of the bid's: {results.bid_sha256}." if results.bid_sha256 else ""
     return [
         f"SHA-256 over the hashes of the delivery's {counted(results.delivery_files, 'file')}: "

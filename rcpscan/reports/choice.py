@@ -1,10 +1,10 @@
 """One decision with its groups, series and runs, as the sections of a report need it."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from rcpscan.grouping import grouped
 from rcpscan.records.choices import Decision, Series
 from rcpscan.records.dataset import Origin
 from rcpscan.records.runs import Run
@@ -53,9 +53,7 @@ class Choice:
 
 def choices_of(results: Results) -> list[Choice]:
     groups, runs = results.groups_by_id(), results.runs_by_group()
-    starting_at = defaultdict(list)
-    for series in results.series:
-        starting_at[series.groups[0]].append(series)
+    starting_at = grouped(results.series, lambda series: series.groups[0])
     choices, origins = [], {origin.id: origin for origin in results.sources}
     for number, decision in enumerate(results.decisions, 1):
         members = {key: groups[key] for key in decision.groups}

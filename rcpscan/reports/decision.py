@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from rcpscan.document import numbers as n
+from rcpscan.records.groups import UNAVAILABLE
 from rcpscan.reports.choice import Choice, without_count
 from rcpscan.reports.prices import unpriced_note
 from rcpscan.store.results import GroupRow
-from rcpscan.text import listed
+from rcpscan.text import clause, listed
 
 _NEAR_MISS = 1.1
 
@@ -53,8 +54,7 @@ def _against_deadline(choice: Choice, deadline: str) -> str:
     if group := choice.by_id.get(decision.recommended or ""):
         return (
             f"Choose {_named(group)}: at {_expense(group, choice)} a run, it is the cheapest that fits "
-            f"{deadline}. "
-            f"{group.met_deadline} of {group.runs} runs met it."
+            f"{deadline}. {group.met_deadline} of {group.runs} runs met it."
         )
     if fitting := [group.label for group in choice.groups if group.fits_deadline]:
         why = "None of them can be chosen on cost." if decision.basis else _no_basis(choice)
@@ -80,7 +80,7 @@ def _expense(group: GroupRow, choice: Choice) -> str:
 def _named(group: GroupRow) -> str:
     if group.timed_by != "score" or not group.gpus:
         return group.label
-    unavailable = f" ({group.availability})" if group.availability in ("Preview", "RDI") else ""
+    unavailable = f" ({group.availability})" if group.availability in UNAVAILABLE else ""
     return f"{without_count(group)}{unavailable} with {group.gpus:,} × {group.hardware}"
 
 
@@ -114,11 +114,8 @@ def qualifications(choice: Choice) -> Iterator[str | None]:
 
 
 def _left_out_because(group: GroupRow, choice: Choice) -> str | None:
-    if group.withheld_because:
-        return group.withheld_because
-    if group.timed_by == "score" and group.too_few_runs:
-        return "too few runs"
-    return "no GPU count, so no cost" if choice.decision.basis and not group.gpus else None
+    lacking = "no GPU count, so no cost" if choice.decision.basis and not group.gpus else None
+    return clause(group.barred_because) or lacking
 
 
 def _fragility(picked: GroupRow, choice: Choice) -> str | None:
@@ -160,6 +157,5 @@ def _initialisation(picked: GroupRow, choice: Choice) -> str | None:
     outcome = f"the choice would be {choice.label(then)}" if then else "nothing would fit"
     return (
         "If each run's time and bill included its logged initialisation "
-        f"({n.minutes(picked.init_minutes).text} "
-        f"minutes here), {outcome}."
+        f"({n.minutes(picked.init_minutes).text} minutes here), {outcome}."
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from rcpscan.analysis.cost import offer_for
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Formula, Input, Row, Table
 from rcpscan.records.offers import Offer
@@ -39,7 +38,7 @@ def price_blocks(results: Results) -> Iterator[Block]:
     settings = results.settings
     if not settings.has_price_list:
         return
-    applied = {(group.hardware, offer_for(group, group, settings), group.price) for group in results.groups}
+    applied = {(group.hardware, group.offer, group.price) for group in results.groups}
     rows: list[Row] = [
         {
             "Accelerator": hardware,
@@ -104,7 +103,7 @@ def unpriced_note(*choices: Choice) -> str | None:
 
 def price_name(group: GroupRow, settings: Settings) -> str:
     """Which of the spreadsheet's price cells applies: each chip has its own, and each row of a list."""
-    offer = offer_for(group, group, settings)
+    offer = group.offer
     if offer and (offer.name != group.hardware or offer.period != "hour"):
         return f"{group.hardware} ({offer.name}{', by the month' if offer.period == 'month' else ''})"
     is_by_chip = settings.has_price_list or (group.timed_by == "score" and not settings.price)

@@ -1,11 +1,12 @@
 """The chart of chips and counts, which plans and rounds share."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from rcpscan.document import numbers as n
 from rcpscan.document.charts import Axis, Chart, Rule, Trace
+from rcpscan.grouping import grouped
 from rcpscan.records.settings import Settings
 from rcpscan.text import listed
 
@@ -26,17 +27,15 @@ class Point(NamedTuple):
 def sizes_chart(prefix: str, points: Sequence[Point], settings: Settings) -> Iterator[Chart]:
     """The most important points come first. With prices it is in money, and shows only what is priced."""
     is_priced = any(point.cost for point in points)
-    lines: dict[str, list[Point]] = defaultdict(list)
-    for point in points:
-        if (point.cost or not is_priced) and (point.line in lines or len(lines) < _MOST_LINES):
-            lines[point.line].append(point)
+    every_line = grouped((point for point in points if point.cost or not is_priced), lambda point: point.line)
+    lines = dict(islice(every_line.items(), _MOST_LINES))
     shown = [point for own in lines.values() for point in own]
     if len(shown) < 2:
         return
     traces = [trace for style, name in enumerate(lines) for trace in _traces(lines[name], style, is_priced)]
     is_predicted = any(point.predicted for point in shown)
     hollow = " A hollow mark is a prediction, with its 90% interval." if is_predicted else ""
-    others = {point.line for point in points if point.cost or not is_priced} - set(lines)
+    others = every_line.keys() - lines.keys()
     rest = f" Not drawn: {listed(sorted(others), 3)}." if others else ""
     if chosen := [point for point in shown if point.is_choice]:
         traces.append(Trace("ring", *_places(chosen, is_priced), label="The choice"))
@@ -66,9 +65,8 @@ def _places(points: Sequence[Point], is_priced: bool) -> tuple[list[float], list
 
 def _traces(points: list[Point], style: int, is_priced: bool) -> Iterator[Trace]:
     points = sorted(points, key=lambda point: point.gpus)
-    measured, predicted = (
-        [each for each in points if bool(each.predicted) == wanted] for wanted in (False, True)
-    )
+    measured = [each for each in points if not each.predicted]
+    predicted = [each for each in points if each.predicted]
     yield Trace("line", *_places(measured, is_priced), style)
     for own in filter(None, (measured, predicted)):
         intervals = [point.predicted or (None, None) for point in own]

@@ -129,8 +129,8 @@ def _provenance(results: Results) -> str:
         f"{results.generator} read "
         f"{counted(len(results.runs), 'run')}{f', narrowed to {listed(filters)}' if filters else ''}. "
         "Logs cannot show queueing, failures, storage or network charges, or how another model would "
-        "scale. The "
-        "workbook and the web page have the full lists, and “rcpscan verify” recomputes each figure."
+        "scale. The workbook and the web page have the full lists, and “rcpscan verify” recomputes each "
+        "figure."
     )
 
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-from rcpscan.errors import InputError
+from rcpscan.errors import InputError, typed_at
 from rcpscan.records.base import validate
 from rcpscan.records.checks import Tolerances
 from rcpscan.records.settings import FILTERS, Settings
@@ -52,10 +52,8 @@ def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Sett
             raise InputError(f"{where}: no such setting. There are: {', '.join(Options.__annotations__)}.")
         if value is None or value == ():
             continue
-        try:
+        with typed_at(where):
             _parse(name, value, fields, study)
-        except ValueError as error:
-            raise InputError(f"{where}: {error}.") from None
     if "workload" in fields:
         fields["filters"].setdefault("benchmark", list(fields["workload"]))
     return validate(Settings, fields, study or "options", "Correct the value.")
@@ -67,8 +65,7 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
         parts = [part.strip() for item in _several(value) for part in str(item).split(",")]
         fields["filters"][name] = _sizes(value) if name == "size" else parts
     elif name in ("deadline", "billing"):
-        is_span = isinstance(value, timedelta)
-        fields[f"{name}_minutes"] = value.total_seconds() / 60 if is_span else parse_minutes(str(value))
+        fields[f"{name}_minutes"] = parse_minutes(value)
     elif name == "price":
         fields[name], currency = parse_price(str(value))
     elif name == "electricity":
@@ -160,8 +157,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 def parse_tolerances(**typed: float | str | None) -> Tolerances:
     fractions: dict[str, float] = {}
     for name, value in typed.items():
-        try:
+        with typed_at(f"--{name.replace('_', '-')}"):
             fractions |= {} if value is None else {name: parse_fraction(str(value))}
-        except ValueError as error:
-            raise InputError(f"--{name.replace('_', '-')}: {error}.") from None
     return validate(Tolerances, fractions, "tolerances", "Correct the value.")

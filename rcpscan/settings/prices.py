@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rcpscan.errors import InputError
+from rcpscan.errors import InputError, typed_at
 from rcpscan.files import read_toml
 from rcpscan.records.base import validate
 from rcpscan.records.offers import Offer, vendor_key
@@ -14,7 +14,7 @@ from rcpscan.rules.chips import meaning_of
 from rcpscan.settings.bids import logs_fields, purchase_fields
 from rcpscan.settings.price_columns import COLUMNS, Row, read_rows
 from rcpscan.settings.quantities import one_currency, parse_number, parse_price
-from rcpscan.settings.terms import Terms, agreed, count_in, hints_at_instance, plain, remarks_in, terms_in
+from rcpscan.settings.terms import PriceUnit, agreed, count_in, hints_at_instance, plain, remarks_in, terms_in
 from rcpscan.text import words
 
 _WITH_UNIT = re.compile(r"(?i)(\D*\d.*?)((?:/|\b(?:per|an?|hourly|monthly)\b).*)")
@@ -66,11 +66,9 @@ def _collect(rows: Iterable[Row], where: str) -> PriceList:
     for row in rows:
         if not words(row.cells["accelerator"]) or not (row.cells.get("price") or row.cells.get("purchase")):
             raise InputError(f"{row.where}: needs an accelerator and a price. Fill the row in, or remove it.")
-        try:
+        with typed_at(row.where):
             offer, named = _purchase(row) if row.cells.get("purchase") else _offer(row)
             currency = one_currency(currency, named)
-        except ValueError as error:
-            raise InputError(f"{row.where}: {error}.") from None
         first = offers.setdefault(
             (
                 meaning_of(offer.accelerator),
@@ -91,7 +89,7 @@ def _collect(rows: Iterable[Row], where: str) -> PriceList:
 def _purchase(row: Row) -> tuple[Offer, str | None]:
     fields, currency = purchase_fields(row)
     accelerator, named = count_in(row.cells["accelerator"])
-    gpus = agreed(Terms(gpus=_count(row.cells["gpus"])), Terms(gpus=named)).gpus
+    gpus = agreed(PriceUnit(gpus=_count(row.cells["gpus"])), PriceUnit(gpus=named)).gpus
     fields |= {"accelerator": accelerator, "vendor": row.cells.get("vendor") or None, "gpus": gpus}
     return validate(Offer, fields | logs_fields(row), row.where, "Correct the value."), currency
 
@@ -103,8 +101,8 @@ def _offer(row: Row) -> tuple[Offer, str | None]:
     price, currency = parse_price(amount, point_may_group=row.point_may_group)
     terms = agreed(
         *map(terms_in, [row.heading, unit, cells.get("unit", ""), cells.get("period", "")]),
-        Terms(gpus=_count(cells["gpus"]) if cells.get("gpus") else None, currency=currency),
-        Terms(currency=cells.get("currency")),
+        PriceUnit(gpus=_count(cells["gpus"]) if cells.get("gpus") else None, currency=currency),
+        PriceUnit(currency=cells.get("currency")),
     )
     accelerator, gpus = _sized(row, terms)
     fields = {
@@ -134,10 +132,10 @@ def _count(cell: str) -> int:
     return int(count)
 
 
-def _sized(row: Row, terms: Terms) -> tuple[str, int]:
+def _sized(row: Row, terms: PriceUnit) -> tuple[str, int]:
     """The accelerator without any count in its name, and the GPUs of an instance."""
     accelerator, named = count_in(row.cells["accelerator"])
-    gpus = agreed(terms, Terms(gpus=named)).gpus
+    gpus = agreed(terms, PriceUnit(gpus=named)).gpus
     if (named or 1) > 1 and not (terms.per or terms.gpus):
         raise ValueError(
             f"the price of {row.cells['accelerator']!r} could be for one GPU or for {named}; say 'per GPU' "
@@ -152,7 +150,7 @@ def _sized(row: Row, terms: Terms) -> tuple[str, int]:
     return accelerator, 1 if gpus is None else gpus
 
 
-def _holds(remark: Terms, offer: Offer, terms: Terms) -> bool:
+def _holds(remark: PriceUnit, offer: Offer, terms: PriceUnit) -> bool:
     if remark.gpus:
         return remark.gpus == offer.gpus or terms.per == "GPU"
     per = {"GPU": offer.per_gpu or offer.gpus == 1, "instance": bool(terms.gpus) and terms.per != "GPU"}

@@ -1,6 +1,7 @@
 """Numbers, prices and durations as people type them. What is ambiguous raises ValueError."""
 
 import re
+from datetime import timedelta
 from unicodedata import normalize
 
 _SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
@@ -58,8 +59,11 @@ def one_currency(*names: str | None) -> str | None:
     return given.pop() if given else None
 
 
-def parse_minutes(text: str) -> float:
+def parse_minutes(typed: object) -> float:
     """`2h`, `90m`, `1h30`, `1,5 hours`, `1:30:00`, or a lone unit such as `hour`."""
+    if isinstance(typed, timedelta):
+        return typed.total_seconds() / 60
+    text = str(typed)
     duration = text.strip().casefold()
     if duration in _UNIT_MINUTES:
         return _UNIT_MINUTES[duration]

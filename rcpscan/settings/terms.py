@@ -46,7 +46,7 @@ _REMARK = re.compile(
 )
 
 
-class Terms(NamedTuple):
+class PriceUnit(NamedTuple):
     """None where nothing is said."""
 
     gpus: int | None = None
@@ -56,8 +56,8 @@ class Terms(NamedTuple):
     currency: str | None = None
 
 
-def agreed(*said: Terms) -> Terms:
-    return Terms(
+def agreed(*said: PriceUnit) -> PriceUnit:
+    return PriceUnit(
         _one([each.gpus for each in said], "for {} GPUs"),
         _one([each.per for each in said], "per {}"),
         _one([each.period for each in said], "per {}"),
@@ -80,25 +80,25 @@ def names_instance(heading: str) -> bool:
     return bool(re.fullmatch(rf"({_INSTANCE}|shape)( (type|name|size))?", plain(heading)))
 
 
-def terms_in(text: str) -> Terms:
+def terms_in(text: str) -> PriceUnit:
     """From a heading or a unit, such as `USD per 8-GPU node and month`. Every word must be understood."""
     rest = plain(text)
-    said = [Terms(currency=sign.upper()) for sign in re.findall(_CURRENCY, rest)]
+    said = [PriceUnit(currency=sign.upper()) for sign in re.findall(_CURRENCY, rest)]
     for found in _COUNT.finditer(rest):
-        said.append(Terms(gpus=int(found[found.lastindex or 1]), per="instance"))
+        said.append(PriceUnit(gpus=int(found[found.lastindex or 1]), per="instance"))
     for word in re.findall(r"[^\W_]+|%", _COUNT.sub(" ", re.sub(_CURRENCY, " ", rest))):
         said.append(_terms_of_word(word, text))
     return agreed(*said)
 
 
-def _terms_of_word(word: str, text: str) -> Terms:
+def _terms_of_word(word: str, text: str) -> PriceUnit:
     for period, pattern in _PERIODS.items():
         if re.fullmatch(pattern, word):
-            return Terms(period=period)
+            return PriceUnit(period=period)
     if re.fullmatch(f"{_GPU}|{_INSTANCE}", word):
-        return Terms(per="GPU" if re.fullmatch(_GPU, word) else "instance")
+        return PriceUnit(per="GPU" if re.fullmatch(_GPU, word) else "instance")
     if word in _CURRENCY_WORDS or re.fullmatch(f"{_NEUTRAL}|and", word):
-        return Terms(currency=_CURRENCY_WORDS.get(word))
+        return PriceUnit(currency=_CURRENCY_WORDS.get(word))
     raise ValueError(
         f"it is unclear what {word!r} in {text!r} means for the price; give prices per hour or month, and "
         "per GPU or instance, like 'price per GPU-hour (EUR)'"

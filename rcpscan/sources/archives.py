@@ -3,13 +3,14 @@
 import stat
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from rcpscan import limits
 from rcpscan.errors import InputError
+from rcpscan.sources.folders import SourceFile
 from rcpscan.text import printable
 
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar.zst", ".tzst")
@@ -68,27 +69,37 @@ def members(archive: Path) -> Iterator[Member]:
             yield Member(printable("/".join(parts)), size, stream)
 
 
+def opened(files: Sequence[SourceFile], archive: Path | None) -> Iterator[tuple[str, int, IO[bytes]]]:
+    """The archive's files or, with none, these; each is open until the next is taken."""
+    if archive:
+        with explain_unreadable(archive):
+            yield from ((path, size, stream) for path, size, stream in members(archive) if stream)
+    for file in [] if archive else files:
+        with explain_unreadable(file.path), file.location.open("rb", buffering=0) as stream:
+            yield file.path, file.size, stream
+
+
 def _zip_members(archive: Path) -> Iterator[Member]:
-    with zipfile.ZipFile(archive) as opened:
-        entries = opened.infolist()
+    with zipfile.ZipFile(archive) as packed:
+        entries = packed.infolist()
         limits.check_source(str(archive), len(entries), sum(entry.file_size for entry in entries))
         for entry in entries:
             if stat.S_ISLNK(entry.external_attr >> 16):
                 yield Member(entry.filename, 0, None)
             elif not entry.is_dir():
-                with opened.open(entry) as stream:
+                with packed.open(entry) as stream:
                     yield Member(entry.filename, entry.file_size, stream)
 
 
 def _tar_members(archive: Path) -> Iterator[Member]:
     from xopen import xopen
 
-    with xopen(archive, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as opened:
-        for entry in opened:
+    with xopen(archive, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as packed:
+        for entry in packed:
             if not entry.isdir():
-                yield Member(entry.name, entry.size, opened.extractfile(entry) if entry.isfile() else None)
+                yield Member(entry.name, entry.size, packed.extractfile(entry) if entry.isfile() else None)
         # tarfile takes a cut or a bad header for the end, which would lose runs in silence.
         # Reading on also makes the decompressor check its checksum.
-        tail = opened.fileobj.read(limits.MIB)
+        tail = packed.fileobj.read(limits.MIB)
         if len(tail) < tarfile.BLOCKSIZE or any(tail):
             raise tarfile.ReadError("the archive is cut short or damaged")

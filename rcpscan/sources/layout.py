@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from rcpscan.rules.benchmarks import is_benchmark
+from rcpscan.rules.book import shipped_rulebook
 
 Role = Literal["result", "scaling", "power", "switch", "system"]
 
@@ -22,10 +22,14 @@ _RESULT_NAME = re.compile(rf"result_[^/]*\.txt{_PACKED}", re.I)
 _POWER = re.compile(rf"power/(?P<run>[^/]+)/(?P<kind>node|sw)_[^/]*\.txt{_PACKED}", re.I)
 _ROTATED = re.compile(rf"(?P<log>.*?)(?:(?<=[a-z])[.-](?P<number>\d[\d_T-]*))?{_PACKED}", re.I | re.S)
 _LOG_NAME = re.compile(r"(?!requirements|cmakelists|readme|license).*\.(log|txt|out|mllog)", re.I)
-_NO_LOG = re.compile(
-    r"(\..*|(requirements|cmakelists|readme|license|notice|dockerfile|makefile).*"
-    r"|.*\.(py|pyc|ipynb|sh|sub|c|cc|cpp|cu|cuh|h|hpp|go|rs|js|proto|patch|so|whl|md|rst|adoc|html|pdf|png|jpe?g|gif|svg"
-    r"|json|ya?ml|toml|cfg|ini|gin|csv|tsv|xlsx|parquet|npy|npz|pt|pth|ckpt|bin|safetensors|pkl|h5))",
+_DOCUMENT = "requirements|cmakelists|readme|license|notice|dockerfile|makefile"
+_CODE_OR_DATA = (
+    r".*\.(py|pyc|ipynb|sh|sub|c|cc|cpp|cu|cuh|h|hpp|go|rs|js|proto|patch|so|whl|md|rst|adoc|html|pdf|png|jpe?g"
+    r"|gif|svg|json|ya?ml|toml|cfg|ini|gin|csv|tsv|xlsx|parquet|npy|npz|pt|pth|ckpt|bin|safetensors|pkl|h5)"
+)
+_NO_LOG = re.compile(rf"\..*|({_DOCUMENT}).*|{_CODE_OR_DATA}", re.I)
+_NO_RUN = re.compile(
+    rf"\.\w+|({_DOCUMENT})(\.txt)?|(compliance|package|rcp)_checker\.log|thumbs\.db|.*\.docx|{_CODE_OR_DATA}",
     re.I,
 )
 
@@ -42,7 +46,6 @@ class Cell:
     scaling_file: str | None = None
     results: list[str] = field(default_factory=list)
     power: dict[str, list[str]] = field(default_factory=dict)
-    others: list[str] = field(default_factory=list)
 
     def files(self) -> list[str]:
         power = [path for paths in self.power.values() for path in paths]
@@ -60,6 +63,11 @@ def looks_like_log(path: str) -> bool:
 def could_be_log(path: str) -> bool:
     """Logs go by any name, so only what is plainly code, a document or data is ruled out."""
     return not _NO_LOG.fullmatch(file_name(path))
+
+
+def holds_no_run(path: str) -> bool:
+    """Whether it is of a kind known to hold none."""
+    return bool(_NO_RUN.fullmatch(file_name(path)))
 
 
 def name_pattern(path: str) -> str:
@@ -103,7 +111,8 @@ def find_cells(paths: Iterable[str]) -> list[Cell]:
         exact = systems.get((cell.org_folder, cell.system))
         cell.system_file = exact or systems.get((cell.org_folder, cell.system.casefold()))
     found = [cell for cell in cells.values() if cell.results]
-    return found if any(cell.system_file or is_benchmark(cell.benchmark) for cell in found) else []
+    # Without any system file, only a well-known benchmark's name marks the layout.
+    return found if any(cell.system_file or shipped_rulebook().has(cell.benchmark) for cell in found) else []
 
 
 def _place(cell: Cell, path: str, rest: str) -> None:
@@ -113,8 +122,6 @@ def _place(cell: Cell, path: str, rest: str) -> None:
         cell.scaling_file = path
     elif power := _POWER.fullmatch(rest):
         cell.power.setdefault(power["run"], []).append(path)
-    else:
-        cell.others.append(path)
 
 
 def in_results(path: str) -> bool:

@@ -1,7 +1,6 @@
 """Filling the cache with the files of a lock or of a GitHub folder."""
 
 import re
-from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +11,7 @@ from rcpscan.errors import FetchError, InputError, hash_mismatch
 from rcpscan.progress import Progress
 from rcpscan.records.base import FileRecord, Finding
 from rcpscan.sources import cache
-from rcpscan.sources.archives import Member, explain_unreadable, is_archive, members
+from rcpscan.sources.archives import explain_unreadable, is_archive, opened
 from rcpscan.sources.folders import SourceFile, list_folder
 from rcpscan.sources.github.urls import TreeUrl, api_url, contents_url, raw_url, token
 from rcpscan.sources.layout import file_name
@@ -75,10 +74,15 @@ def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
     names = {file_name(file.path) for file in lock.files}
     offered: dict[str, str] = {}
     with explain_unreadable(origin):
-        for path, size, stream in members(origin) if is_archive(origin) else _opened_files(origin):
-            if stream and (size in sizes or file_name(path) in names):
-                offered[f"/{path}"] = cache.store_stream(stream, hashes)
-                progress("Importing", len(offered), None)
+        files = (
+            list_folder(origin)[0]
+            if origin.is_dir()
+            else [SourceFile(origin.name, origin, origin.stat().st_size)]
+        )
+    for path, size, stream in opened(files, origin if is_archive(origin) else None):
+        if size in sizes or file_name(path) in names:
+            offered[f"/{path}"] = cache.store_stream(stream, hashes)
+            progress("Importing", len(offered), None)
 
     missing = [file for file in lock.files if cache.stored_hash(file.sha256) != file.sha256]
     for record in missing:
@@ -91,17 +95,6 @@ def import_files(lock: Lock, origin: Path, progress: Progress) -> None:
             f"{origin} lacks {counted(len(missing), 'file')} of the lock, first {missing[0].path}. "
             "Name a complete copy; the other files are now cached."
         )
-
-
-def _opened_files(origin: Path) -> Iterator[Member]:
-    files = (
-        list_folder(origin)[0]
-        if origin.is_dir()
-        else [SourceFile(origin.name, origin, origin.stat().st_size)]
-    )
-    for file in files:
-        with file.location.open("rb") as stream:
-            yield Member(file.path, file.size, stream)
 
 
 def lock_github(url: TreeUrl, *, offline: bool, progress: Progress) -> Lock:
@@ -213,10 +206,8 @@ def _download_listing(
         if re.fullmatch("[0-9a-f]{64}", known) and cache.stored_hash(known) == known:
             hashes[entry.sha] = known
         else:
-            url, blob = (
-                raw_url(repository, commit, folder, entry.path),
-                api_url(repository, f"git/blobs/{entry.sha}"),
-            )
+            url = raw_url(repository, commit, folder, entry.path)
+            blob = api_url(repository, f"git/blobs/{entry.sha}")
             wanted[entry.sha] = Wanted(entry.path, url, entry.size, blob_sha=entry.sha, api_url=blob)
     hashes |= zip(wanted, download(list(wanted.values()), progress, token()), strict=True)
     records = [FileRecord(path=entry.path, size=entry.size, sha256=hashes[entry.sha]) for entry in files]

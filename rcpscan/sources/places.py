@@ -3,11 +3,11 @@
 import hashlib
 import os
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 
 from rcpscan.errors import InputError
-from rcpscan.files import Named
+from rcpscan.files import Named, sha256_of_stream
 from rcpscan.records.base import FileRecord, validate
 from rcpscan.sources import cache
 from rcpscan.sources.locked import fill_cache
@@ -16,69 +16,77 @@ from rcpscan.store.inputs import RecordedSource
 from rcpscan.store.locks import Lock
 from rcpscan.text import listed
 
-Place = tuple[Sequence[FileRecord], Sequence[Path]]
+Whereabouts = tuple[Sequence[FileRecord], Sequence[Path]]
 
 
-def remember_places(places: Iterable[Place]) -> None:
+def remember_places(places: Iterable[Whereabouts]) -> None:
     for files, paths in places:
         cache.remember("sources", _key(files), "\0".join(map(str, paths)))
 
 
 def named_logs(
-    parts: Sequence[RecordedSource],
-    named: Sequence[Named],
-    folder: Path,
-    resolver: Resolver,
-    saved: Container[int] = (),
+    recorded: Sequence[tuple[RecordedSource, bool]], named: Sequence[Named], resolver: Resolver
 ) -> list[Source | None]:
-    """`named` stands for all of the report's sources or for its local ones, in their order.
+    """For each of a report's sources, the named one that has most of its files, in whatever order they come.
 
-    Those at the indices `saved` came as saved results, and may be left out.
+    With each goes whether it came as saved results, which may be named again.
     """
+    parts = [part for part, _ in recorded]
+    saved = [at for at, (_, is_saved) in enumerate(recorded) if is_saved]
     if not named:
         return [None] * len(parts)
-    if sum(part.origin.catalogued for part in parts) > 1:
-        return _with_clones(parts, named, folder, resolver)
-    # Resolved together, single logs would become one source and a repeated name would count once.
-    given = list(map(resolver.resolve, named)) if len(named) == len(parts) else resolver.resolve_all(named)
-    if not saved and any(source.saved for source in given):
+    # A folder of clones stands for them all.
+    rounds = [(part.origin.repository or "").partition("/")[2] for part in parts if part.origin.catalogued]
+    clones = [Path(each, name) for each in named for name in rounds if Path(each, name).is_dir()]
+    named = [*clones, *(each for each in named if Path(each) not in {clone.parent for clone in clones})]
+    # Single logs may be a source each, or one together.
+    readings = [list(map(resolver.resolve, named)), resolver.resolve_all(named)]
+    if not saved and any(source.saved for source in readings[0]):
         raise InputError("--source names saved results, which prove nothing. Name the logs themselves.")
-    given = [source for source in given if not source.saved]
-    every = range(len(parts))
-    local = [index for index in every if not (parts[index].origin.study or parts[index].origin.repository)]
-    unsaved = ([index for index in indices if index not in saved] for indices in (every, local))
-    for indices in (every, *unsaved, local):
-        if len(indices) == len(given):
-            return list(map(dict(zip(indices, given, strict=True)).get, every))
-    ids = listed([parts[index].origin.id for index in local or every], 20)
-    raise InputError(f"{folder}: give one --source for each of {ids}, in that order.")
-
-
-def _with_clones(
-    parts: Sequence[RecordedSource], named: Sequence[Named], folder: Path, resolver: Resolver
-) -> list[Source | None]:
-    """Among many rounds, a clone is told by its name. A folder of clones stands for them all."""
-    clones: dict[int, Source] = {}
-    rest = list(named)
-    for index, part in enumerate(parts):
-        name = (part.origin.repository or "").partition("/")[2]
-        for each in named if part.origin.catalogued else []:
-            if name in os.fspath(each) or Path(each, name).is_dir():
-                clones[index] = resolver.resolve(each if name in os.fspath(each) else Path(each, name))
-                rest = [other for other in rest if other is not each]
-    others = [index for index, part in enumerate(parts) if not part.origin.catalogued]
-    if rest and not others:
-        raise InputError(f"--source {rest[0]}: of which round? Give a clone its repository's name.")
-    found = dict(
-        zip(others, named_logs([parts[index] for index in others], rest, folder, resolver), strict=True)
+    readings = [[source for source in own if not (source.saved or source.catalogued)] for own in readings]
+    _, taken, left = max((_matched(parts, own, saved) for own in readings), key=lambda match: match[0])
+    # What shares no file with any must be a source whose logs have all changed.
+    free = sorted(
+        set(range(len(parts))) - taken.keys(), key=lambda at: (at in saved, _is_remote(parts[at]), at)
     )
-    return [clones.get(index) or found.get(index) for index in range(len(parts))]
+    if len(left) > len(free):
+        ids = listed((part.origin.id for part in parts), 20)
+        raise InputError(
+            f"--source {left[-1].origin.name}: one too many. Give at most one for each of {ids}."
+        )
+    return list(map((taken | dict(zip(free, left, strict=False))).get, range(len(parts))))
+
+
+def _matched(
+    parts: Sequence[RecordedSource], given: Sequence[Source], saved: Container[int]
+) -> tuple[float, dict[int, Source], list[Source]]:
+    """How alike the pairs are in all, the source for each part that has one, and the sources left over."""
+    if len(parts) == len(given) == 1:
+        return 1, {0: given[0]}, []
+    sizes = {file.size for part in parts for file in part.files}
+    pairs = []
+    for place, source in enumerate(given):
+        held = {sha256_of_stream(stream) for _, stream in source.streams(sizes)}
+        for at, part in enumerate(parts):
+            recorded = {file.sha256 for file in part.files}
+            pairs += [(len(held & recorded) / len(held | recorded), at, place)] if held & recorded else []
+    places: dict[int, int] = {}
+    total = 0.0
+    for likeness, at, place in sorted(pairs, key=lambda pair: (-pair[0], pair[1] in saved)):
+        if at not in places and place not in places.values():
+            places[at], total = place, total + likeness
+    left = [source for place, source in enumerate(given) if place not in places.values()]
+    return total, {at: given[place] for at, place in places.items()}, left
+
+
+def _is_remote(part: RecordedSource) -> bool:
+    return bool(part.origin.study or part.origin.repository)
 
 
 def find_logs(part: RecordedSource, folder: Path, resolver: Resolver) -> Source:
     origin = part.origin
     places = [(cache.recall("sources", _key(part.files)) or "").split("\0")]
-    if not (origin.study or origin.repository):
+    if not _is_remote(part):
         places += [[origin.name], [str(folder.parent / origin.name)]]
     for paths in places:
         if (

@@ -1,27 +1,28 @@
 """From what the user named to files on this machine, or to saved results."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterator, Sequence
+from copy import replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from rcpscan import limits
 from rcpscan.errors import FetchError, InputError
 from rcpscan.files import Named, explain_os_errors
 from rcpscan.progress import Progress, silent
 from rcpscan.records.base import Finding
-from rcpscan.records.dataset import Origin
-from rcpscan.rules.benchmarks import ROUNDS
-from rcpscan.rules.publications import CATALOGUED, EVERY_ROUND, Publication, publication_named
+from rcpscan.records.dataset import Origin, warned_of
+from rcpscan.rules.book import EVERY_ROUND, Publication, Rulebook, shipped_rulebook
 from rcpscan.sources import cache, layout
-from rcpscan.sources.archives import is_archive
+from rcpscan.sources.archives import is_archive, opened
 from rcpscan.sources.folders import SourceFile, enclosing_submitter, list_folder, public_name
 from rcpscan.sources.github.urls import TreeUrl, is_url, parse_tree_url
 from rcpscan.sources.locked import fill_cache, import_files, lock_github
 from rcpscan.sources.selection import select
 from rcpscan.sources.study import BUILT_IN, Study, built_in_studies, read_study
 from rcpscan.store.json import read_json_file
-from rcpscan.store.locks import Lock, load_lock
+from rcpscan.store.locks import Lock, read_lock
 from rcpscan.store.results import Results, load_results
 from rcpscan.text import listed, printable
 
@@ -37,6 +38,8 @@ class Source:
     catalogued: tuple[Publication, ...] = ()
     lock: Lock | None = None
     findings: tuple[Finding, ...] = ()
+    unread: tuple[str, ...] = ()
+    """What lies in it and is not opened."""
     studies: tuple[Study, ...] = ()
     """The study files that led here, innermost first."""
     inputs: tuple[Path, ...] = ()
@@ -49,6 +52,11 @@ class Source:
         """What to name to read the same local logs again."""
         return self.inputs[-1:] if self.studies else self.inputs
 
+    def streams(self, sizes: Container[int]) -> Iterator[tuple[str, IO[bytes]]]:
+        """Its files of these sizes, each open until the next is taken."""
+        files = [file for file in self.files if file.size in sizes]
+        return ((path, stream) for path, size, stream in opened(files, self.archive) if size in sizes)
+
 
 def several(named: Named | Sequence[Named]) -> Sequence[Named]:
     return [named] if isinstance(named, str | os.PathLike) else named
@@ -59,18 +67,21 @@ class Resolver:
     offline: bool = False
     progress: Progress = silent
     import_from: Path | None = None
+    book: Rulebook = field(default_factory=shipped_rulebook)
 
     def resolve_all(self, named: Sequence[Named]) -> list[Source]:
         """Logs named one by one, as a shell expands `*.log`, are one source together."""
         if not named:
             raise InputError("No source is named. Name a folder of logs, or try `demo`.")
-        sources = [self.resolve(each) for each in dict.fromkeys(named)]
-        logs = [
-            each for each in sources if [file.location.absolute() for file in each.files] == [*each.inputs]
-        ]
+        distinct: dict[object, Source] = {}
+        for name in dict.fromkeys(named):
+            source = self.resolve(name)
+            distinct.setdefault((*map(os.path.realpath, source.inputs), *source.catalogued) or name, source)
+        sources = list(distinct.values())
+        logs = [each for each in sources if each.files and (each.files[0].location,) == each.inputs]
         if len(logs) < 2:
             return sources
-        paths = list(dict.fromkeys(each.inputs[0] for each in logs))
+        paths = [each.inputs[0] for each in logs]
         folder = Path(os.path.commonpath([path.parent for path in paths]))
         files = (
             SourceFile(printable(path.relative_to(folder).as_posix()), path, path.stat().st_size)
@@ -109,19 +120,19 @@ class Resolver:
 
     def _round(self, name: str) -> Source | None:
         if name.casefold() == EVERY_ROUND:
-            return Source(Origin(name=EVERY_ROUND), catalogued=tuple(CATALOGUED))
-        if not (publication := publication_named(name)):
+            return Source(Origin(name=EVERY_ROUND), catalogued=tuple(self.book.catalogued))
+        if not (publication := self.book.publication_named(name)):
             return None
         if publication.commit:
             return Source(Origin(name=publication.name), catalogued=(publication,))
-        rounds = ROUNDS[publication.suite]
+        rounds = self.book.rounds[publication.suite]
         if publication.round not in rounds and publication.round < rounds[-1]:
             raise InputError(
                 f"{name}: rcpscan reads the {publication.suite} rounds {listed(rounds, 20)}, and not the "
                 ":::MLL logs of v0.6 and before."
             )
         source = self._github(TreeUrl(publication.repository, ("HEAD",)))
-        return replace(source, origin=source.origin.but(name=publication.name))
+        return replace(source, origin=replace(source.origin, name=publication.name))
 
     def _local(self, path: Path, depth: int) -> Source:
         origin, address = Origin(name=public_name(path)), Path(os.path.abspath(path)).as_posix()
@@ -137,7 +148,7 @@ class Resolver:
             )
         data = read_json_file(path)
         if "lock_version" in data:
-            return self._locked(load_lock(data, path), str(path))
+            return self._locked(read_lock(path, data), str(path))
         saved = load_results(data, path)
         return Source(saved.source, saved=saved)
 
@@ -153,9 +164,10 @@ class Resolver:
         else:
             files, findings = list_folder(path)
         chosen, unread = select([file.path for file in files])
+        left = (*warned_of(findings), *(file.path for file in files if file.path not in chosen))
         files = [file for file in files if file.path in chosen]
         limits.check_source(str(path), len(files), sum(file.size for file in files))
-        return replace(source, files=tuple(files), findings=(*findings, *unread))
+        return replace(source, files=tuple(files), findings=(*findings, *unread), unread=left)
 
     def _study(self, study: Study, depth: int) -> Source:
         declared = study.declared
@@ -176,7 +188,7 @@ class Resolver:
             raise InputError(
                 f"{study.file}: [[groups]] describes logs, not saved results. Use a [gpus] table."
             )
-        origin = source.origin.but(synthetic=source.origin.synthetic or declared.synthetic)
+        origin = replace(source.origin, synthetic=source.origin.synthetic or declared.synthetic)
         return replace(source, origin=origin, studies=(*source.studies, study))
 
     def _locked(self, lock: Lock, name: str) -> Source:
@@ -192,7 +204,7 @@ class Resolver:
             )
         lock = lock_github(url, offline=self.offline, progress=self.progress)
         source, retrieved = cached_source(lock), cache.recall("retrieved", f"{lock.repository}/{lock.commit}")
-        return replace(source, origin=source.origin.but(retrieved=retrieved))
+        return replace(source, origin=replace(source.origin, retrieved=retrieved))
 
 
 def cached_source(lock: Lock) -> Source:
@@ -201,7 +213,10 @@ def cached_source(lock: Lock) -> Source:
         SourceFile(file.path, cache.location(file.sha256), file.size, file.sha256) for file in lock.files
     ]
     address = f"{lock.repository}/{lock.path}/{lock.name}"
-    return Source(origin, tuple(files), lock=lock, findings=tuple(lock.findings), address=address)
+    findings = tuple(lock.findings)
+    return Source(
+        origin, tuple(files), lock=lock, findings=findings, unread=warned_of(findings), address=address
+    )
 
 
 def _held_to(source: Source, lock: Lock, study: Path) -> Source:
@@ -218,4 +233,5 @@ def _held_to(source: Source, lock: Lock, study: Path) -> Source:
             )
     files = tuple(present.pop(file.path)._replace(sha256=file.sha256) for file in lock.files)
     unread = (Finding(code="not-read", message="Not read: not in the lock.", path=path) for path in present)
-    return replace(source, files=files, findings=(*source.findings, *unread), lock=lock)
+    findings = (*source.findings, *unread)
+    return replace(source, files=files, findings=findings, unread=(*source.unread, *present), lock=lock)

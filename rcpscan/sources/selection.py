@@ -1,13 +1,14 @@
 """Which files of a listing are worth reading."""
 
+import posixpath
 import re
 from collections.abc import Collection
 
+from rcpscan.grouping import grouped
 from rcpscan.records.base import Finding
 from rcpscan.sources import layout
 from rcpscan.text import counted, listed
 
-NOT_IN_CATALOGUE = "not-in-catalogue"
 _THROUGHPUT = re.compile(r"(?:.*/)?results/[^/]+/weak/[^/]+(?=/)")
 
 
@@ -28,17 +29,15 @@ def select(paths: Collection[str], *, by_name: bool = False) -> tuple[set[str], 
         path for path in set(paths) - chosen - throughput.keys() if layout.role_of(path) != "system"
     )
     # What could be a run is named, folder by folder; code and documents are only counted.
-    suspects: dict[str, list[str]] = {}
-    for path in left:
-        if layout.in_results(path) and layout.looks_like_log(path):
-            suspects.setdefault(path.rpartition("/")[0], []).append(layout.file_name(path))
+    logs = (path for path in left if layout.in_results(path) and layout.looks_like_log(path))
+    suspects = grouped(logs, posixpath.dirname)
     scored = {cell.folder for cell in cells}
     findings = [
         Finding(
             code="not-read",
             severity="info" if folder in scored else "warning",
             path=folder,
-            message=f"Not read: {listed(names, 3)}; {rule}.",
+            message=f"Not read: {listed(map(layout.file_name, names), 3)}; {rule}.",
         )
         for folder, names in suspects.items()
     ]

@@ -1,5 +1,6 @@
 """Study files: a source, the facts that its logs lack, and settings for its report."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from rcpscan.store.locks import Lock, Repository, read_lock
 
 STUDY_VERSION = 1
 BUILT_IN = Path(__file__).with_name("studies")
+FINGERPRINTS = BUILT_IN / "fingerprints.json"
 
 
 class GroupFacts(Record):
@@ -77,3 +79,10 @@ def built_in_studies() -> dict[str, Study]:
 def study_by_hash() -> dict[str, Study]:
     studies = built_in_studies().values()
     return {file.sha256: study for study in studies if study.lock for file in study.lock.files}
+
+
+@cache
+def study_by_fingerprint() -> dict[str, str]:
+    """The study's name, by what a resaved log keeps. scripts/fingerprints.py writes the file."""
+    listed: dict[str, list[str]] = json.loads(FINGERPRINTS.read_bytes())
+    return {fingerprint: name for name, own in listed.items() for fingerprint in own}

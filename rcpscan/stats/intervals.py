@@ -83,16 +83,6 @@ def paired_interval(gained: int, lost: int, pairs: int) -> tuple[float, float] |
     return mean - reach, mean + reach
 
 
-def p_share_fell(before: int, before_trials: int, after: int, after_trials: int) -> float:
-    """Fisher's exact test, one-sided, for a fall in the share of successes."""
-    misses = before_trials - before + after_trials - after
-    at_least_as_bad = sum(
-        math.comb(after_trials, late) * math.comb(before_trials, misses - late)
-        for late in range(after_trials - after, min(misses, after_trials) + 1)
-    )
-    return at_least_as_bad / math.comb(before_trials + after_trials, misses)
-
-
 def olympic[T: (float, tuple[float, int])](values: Sequence[T], dropped: int, failed: int = 0) -> list[T]:
     """The values in order, without the `dropped` smallest and largest; `failed` more count as the largest."""
     end = len(values) + failed - dropped

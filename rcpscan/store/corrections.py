@@ -1,25 +1,38 @@
 """The figures that a version corrected, so that `verify` can name the cause where an older report differs."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Literal, NamedTuple
+
+Sign = Literal[
+    "regrouped", "untimed", "factor", "repeats", "proof", "nights", "bid", "older round", "workload", "prices"
+]
+"""What a report's own logs and settings must show before a wide correction is named."""
 
 
 class Correction(NamedTuple):
     version: str
     figures: str
-    """A pattern for their keys in results.json."""
+    """A pattern for their keys in the data file."""
     where: str
+    sign: Sign | None = None
     is_mark: bool = False
     """A mark beside the figures, whose change leaves a report standing."""
 
 
-_PRICED = "price|billed_gpu_hours|cost_mean|cost_per_hour_saved|pareto_by_cost"
+_PRICED = "price|billed_gpu_hours|cost|cost_mean|init_cost|cost_per_hour_saved|pareto_by_cost"
 _SCORED = "score_minutes|score_raw_minutes|scaling_factor|runs_slowest|too_few_runs|energy_joules"
+_CHOSEN = r"recommended|decisions\[.*"
+_PLANNED = r"(options|picks|years|unanswered)\[.*"
+_MEASURED = rf"(groups|runs|series|decisions|trend|benchmarks)\[.*|verdict|provenance_changed|{_PLANNED}"
 CORRECTIONS = (
     Correction("0.2.0", "tied_with_previous", "a tie is now held against its first result", is_mark=True),
     Correction("0.2.0", "pareto", "a front is now a chip's, however its name is spelt", is_mark=True),
     Correction(
-        "0.2.0", _PRICED, "a price list has counts, periods, vendors or other spellings, or a bill is rounded"
+        "0.2.0",
+        f"{_PRICED}|{_CHOSEN}",
+        "a price list has counts, periods, vendors or other spellings, or a bill is rounded",
+        "prices",
     ),
     Correction(
         "0.2.0", _SCORED, "own runs lack the RCP factor of a submission, or a round is older than v4.0"
@@ -45,19 +58,42 @@ CORRECTIONS = (
     ),
     Correction(
         "0.2.0",
-        r"[\w\[\]]*|.*\]",
-        "runs differ in settings or speed, or are ranks of one job, resumed, compressed, unreadable, "
-        "misnamed or "
-        "evaluated off the clock, or where it follows from another figure that changed",
+        _MEASURED,
+        "runs differ in settings or speed, or are ranks, compressed or misnamed",
+        "regrouped",
     ),
+    Correction("0.2.0", _MEASURED, "a run is resumed, unreadable or evaluated off the clock", "untimed"),
+    Correction("0.3.0", _MEASURED, "only published logs keep their scaling.json and their copies", "factor"),
+    Correction("0.3.0", _MEASURED, "runs that are met twice count once", "repeats"),
+    Correction("0.3.0", _PLANNED, "an earlier round has as many results, and faster ones", "older round"),
+    Correction(
+        "0.3.0", _PLANNED, "a bid is judged as a delivery is, and adds no size to other offers", "bid"
+    ),
+    Correction("0.3.0", r"years\[.*", "a workload spells one benchmark in two ways", "workload"),
+    Correction(
+        "0.3.0",
+        f"{_PRICED}|gpu_hours|{_CHOSEN}",
+        "a vendor is no submitter, a purchase was billed in steps, or nothing has a price",
+        "prices",
+    ),
+    Correction(
+        "0.3.0",
+        r"verdict|runs|reasons\[.*|unread\[.*",
+        "a file may hold runs, or a run is unreadable, unfinished or unlike the rest",
+        "proof",
+    ),
+    Correction("0.3.0", r"verdict|groups\[.*", "nights are judged at least as their newest run is", "nights"),
 )
 
 
-def correction_since(generator: str, figure: str) -> Correction | None:
+def correction_since(generator: str, figure: str, signs: Collection[Sign]) -> Correction | None:
     """The first after the version that wrote a report."""
-    later = (each for each in CORRECTIONS if _numbers(each.version) > _numbers(generator))
-    return next((each for each in later if re.search(rf"(^|\.)({each.figures})$", figure)), None)
+    later = (each for each in CORRECTIONS if release_of(each.version) > release_of(generator))
+    fitting = (each for each in later if each.sign is None or each.sign in signs)
+    return next((each for each in fitting if re.search(rf"(^|\.)({each.figures})$", figure)), None)
 
 
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", version)]
+def release_of(generator: str) -> tuple[int, ...]:
+    """Empty for what is no version of rcpscan."""
+    found = re.fullmatch(r"(?:rcpscan )?(\d{1,9})\.(\d{1,9})\.(\d{1,9})\S*", generator)
+    return tuple(map(int, found.groups())) if found else ()

@@ -33,7 +33,7 @@ class RecordedSource(Record):
     """By the ids within the source."""
 
 
-class Side(Record):
+class RecordedSide(Record):
     """What one argument of a command gave: logs, or saved measurements, whose logs may be long gone."""
 
     sources: list[RecordedSource] = []
@@ -50,7 +50,7 @@ class Inputs(Record):
     """inputs.json: apart from a command's results, which the hashes would swamp."""
 
     inputs_version: Literal[1] = 1
-    sides: dict[str, Side]
+    sides: dict[str, RecordedSide]
 
 
 class TableUsed(Record):

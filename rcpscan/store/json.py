@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_json
 
 from rcpscan import limits
 from rcpscan.files import read_text
-from rcpscan.records.base import Record, parse_json
+from rcpscan.records.base import Record, parse_json, refuse_newer, validate
 
 
 def dump(record: Record) -> str:
@@ -33,3 +34,11 @@ def _text(value: object) -> str:
 
 def read_json_file(path: Path) -> dict[str, object]:
     return parse_json(read_text(path, limits.RESULTS_FILE_BYTES), path, "Restore or rewrite the file.")
+
+
+def load_record[R: Record](model: type[R], path: Path, advice: str, data: dict[str, Any] | None = None) -> R:
+    """A record whose first field is its format's version. `data` is the file's, if that has been read."""
+    data = read_json_file(path) if data is None else data
+    key, field = next(iter(model.model_fields.items()))
+    refuse_newer(data, key, field.default, path)
+    return validate(model, data, path, advice)

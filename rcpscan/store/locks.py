@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from rcpscan import limits
-from rcpscan.records.base import FileRecord, Finding, Record, refuse_newer, validate
-from rcpscan.store.json import read_json_file
+from rcpscan.records.base import FileRecord, Finding, Record
+from rcpscan.store.json import load_record
 
-LOCK_VERSION = 1
 Repository = Annotated[str, Field(pattern=r"^[\w-][\w.-]*/[\w.-]+$")]
 Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
 
@@ -25,12 +24,7 @@ class Lock(Record):
     files: list[FileRecord]
 
 
-def load_lock(data: dict[str, object], path: Path) -> Lock:
-    refuse_newer(data, "lock_version", LOCK_VERSION, path)
-    lock = validate(Lock, data, path, "Write the lock again with `rcpscan fetch`.")
+def read_lock(path: Path, data: dict[str, object] | None = None) -> Lock:
+    lock = load_record(Lock, path, "Write the lock again with `rcpscan fetch`.", data)
     limits.check_source(str(path), len(lock.files), sum(file.size for file in lock.files))
     return lock
-
-
-def read_lock(path: Path) -> Lock:
-    return load_lock(read_json_file(path), path)

@@ -4,7 +4,7 @@ from typing import Any
 
 from rcpscan.records.groups import BY_AUTHOR, BY_SYSTEM_FILE
 from rcpscan.records.settings import Scope
-from rcpscan.rules.benchmarks import rules_for
+from rcpscan.rules.book import shipped_rulebook
 
 _STAGES_OF_VERSION_1 = {
     **dict.fromkeys(("rcp-verdict", "rcp-round", "rcp-written-rules", "rcp-factor"), "rcp"),
@@ -13,7 +13,27 @@ _STAGES_OF_VERSION_1 = {
 }
 
 
-def results_from_version_1(data: dict[str, Any]) -> dict[str, Any]:
+def current_results(data: dict[str, Any]) -> dict[str, Any]:
+    if data.get("schema_version") == 1:
+        data = _from_version_1(data)
+    if data.get("schema_version") == 2:
+        data = data | {"schema_version": 3, "runs": [run | {"state": _state_of(run)} for run in data["runs"]]}
+    return data
+
+
+def _state_of(run: dict[str, Any]) -> str | None:
+    """Version 2 told it in words."""
+    because = run.get("no_figure_because") or ""
+    if run.get("converged"):
+        return "converged"
+    if run.get("unreadable") or because.startswith("an evaluation lost"):
+        return "unreadable"
+    if because.startswith(("it logs no eval_accuracy", "its benchmark's target is unknown")):
+        return None
+    return "missed" if run.get("status") else "unfinished"
+
+
+def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had one source, and told a submission by its having a system."""
     name = data["source"]["name"]
     scope = {key: value for key, value in data["settings"].items() if key in Scope.model_fields}
@@ -22,7 +42,7 @@ def results_from_version_1(data: dict[str, Any]) -> dict[str, Any]:
     for group in data["groups"]:
         is_submission = group.get("system") is not None
         # It knew the benchmarks of v4.0 and later only, so its `ssd` was RetinaNet in any round.
-        rules = rules_for(group["benchmark"])
+        rules = shipped_rulebook().rules_for(group["benchmark"])
         added = {
             "source": name,
             "kind": "submission" if is_submission else "reference" if is_study else "logs",

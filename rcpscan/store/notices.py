@@ -74,22 +74,14 @@ def notices_of(*datasets: Dataset) -> list[str]:
         if not (part.origin.catalogued and built_in[1:])
     ]
     if built_in[1:]:
-        cited.append(
-            (
-                [group for part in built_in for group in part.groups],
-                _rounds([part.origin for part in built_in]),
-            )
-        )
+        cited.append((Dataset(tuple(built_in)).groups, _rounds([part.origin for part in built_in])))
     lines = dict.fromkeys(
         f"Unverified {suite_of(groups)} {_what(groups)}. Source: {source}." for groups, source in cited
     )
     groups = [group for part in parts for group in part.groups]
     is_mixed = any(group.is_complete for group in groups)
-    beside = (
-        "Unreviewed runs are set beside published results. "
-        if is_mixed and not all(each.is_complete for each in groups)
-        else ""
-    )
+    is_beside = {group.published for group in groups} == {True, False}
+    beside = "Unreviewed runs are set beside published results. " if is_beside else ""
     has_open = any(group.setup.division == "open" for group in groups)
     return [
         " ".join([*lines, NOT_VERIFIED, DERIVED, *([_OPEN] if has_open else [])]),

@@ -1,23 +1,29 @@
 """results.json: an analysis as flat rows, which is also what reports are composed from."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import model_validator
+
 from rcpscan import __version__
 from rcpscan.errors import InputError
-from rcpscan.records.base import Count, Factor, Figure, FileRecord, Finding, Record, refuse_newer, validate
-from rcpscan.records.choices import Decision, Series
+from rcpscan.grouping import grouped
+from rcpscan.records.base import Count, Figure, FileRecord, Finding, Record
+from rcpscan.records.choices import Decision, Place, Ratios, Series
 from rcpscan.records.convergence import Convergence
 from rcpscan.records.dataset import Origin
 from rcpscan.records.groups import Kind, Score, Setup, Statistics, System
+from rcpscan.records.offers import Offer
 from rcpscan.records.runs import Run
 from rcpscan.records.settings import Settings
+from rcpscan.records.standings import Reason
 from rcpscan.records.timing import TimedBy
-from rcpscan.rules.benchmarks import Rules, rows_of, rules_for
-from rcpscan.store.migrations import results_from_version_1
+from rcpscan.rules.benchmarks import Rules
+from rcpscan.rules.book import Rulebook, shipped_rulebook
+from rcpscan.store.json import load_record
+from rcpscan.store.migrations import current_results
 
-SCHEMA_VERSION = 2
 GENERATOR = f"rcpscan {__version__}"
 _ADVICE = "Write it again with `rcpscan summary --format json`."
 
@@ -38,33 +44,33 @@ class _Identity(Record):
 class MeasuredRow(Convergence, Score, Statistics, System, Setup, _Identity):
     """The columns of a group that no price or deadline changes."""
 
-    @property
-    def rules(self) -> Rules:
-        own = (row for row in rows_of(self.benchmark) if row.model == self.model)
-        rules = next(own, rules_for(self.benchmark))._replace(name=self.benchmark)
+    def rules_in(self, book: Rulebook) -> Rules:
+        own = (row for row in book.rows_of(self.benchmark) if row.model == self.model)
+        rules = next(own, book.rules_for(self.benchmark))._replace(name=self.benchmark)
         return rules.in_round(self.round).at_batch_size(self.batch_size)
 
+    @property
+    def rules(self) -> Rules:
+        """For a report's wording, such as the title."""
+        return self.rules_in(shipped_rulebook())
 
-class GroupRow(MeasuredRow):
+
+class GroupRow(Place, Ratios, MeasuredRow):
     label: str = ""
     chip: str | None = None
     hardware: str = ""
     minutes: Figure | None = None
     """What `timed_by` names."""
     withheld_because: str | None = None
+    reasons: list[Reason] = []
+    barred_because: str | None = None
     no_interval_because: str | None = None
     minutes_p90: Figure | None = None
     gpu_minutes_mean: Figure | None = None
     gpu_minutes_low: Figure | None = None
     gpu_minutes_high: Figure | None = None
     samples_per_gpu_second: Figure | None = None
-    speedup: Factor | None = None
-    speedup_low: Factor | None = None
-    speedup_high: Factor | None = None
-    efficiency: Figure | None = None
-    gpu_minutes_ratio: Figure | None = None
-    gpu_minutes_ratio_low: Figure | None = None
-    gpu_minutes_ratio_high: Figure | None = None
+    offer: Offer | None = None
     price: Figure | None = None
     billed_gpu_hours: Figure | None = None
     cost_mean: Figure | None = None
@@ -73,21 +79,12 @@ class GroupRow(MeasuredRow):
     met_deadline: Count | None = None
     fits_deadline: bool | None = None
     recommended: bool = False
-    rank: Count | None = None
-    p_previous: Figure | None = None
-    tied_with_previous: bool | None = None
-    tie_rank: Count | None = None
-    peers: Count | None = None
-    peers_faster: Count | None = None
-    peers_median: Figure | None = None
-    pareto: bool | None = None
-    pareto_by_cost: bool | None = None
 
 
 class Results(Record):
     """With several sources, every path and group id starts with its source's id."""
 
-    schema_version: Literal[2] = 2
+    schema_version: Literal[3] = 3
     generator: str = GENERATOR
     subtitle: str = ""
     notices: list[str] = []
@@ -102,29 +99,25 @@ class Results(Record):
     runs: list[Run]
     files: list[FileRecord]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, data: Any) -> Any:
+        try:
+            return current_results(data)
+        except KeyError, TypeError, AttributeError:
+            raise ValueError("not what its version of results.json holds") from None
+
     def groups_by_id(self) -> dict[str, GroupRow]:
         return {group.id: group for group in self.groups}
 
     def runs_by_group(self) -> dict[str, list[Run]]:
-        grouped = defaultdict(list)
-        for run in self.runs:
-            grouped[run.group].append(run)
-        return grouped
-
-    def prefix_of(self, origin: Origin) -> str:
-        return f"{origin.id}/" if len(self.sources) > 1 else ""
+        return grouped(self.runs, lambda run: run.group)
 
 
 def load_results(data: dict[str, Any], path: Path) -> Results:
-    refuse_newer(data, "schema_version", SCHEMA_VERSION, path)
-    if "schema_version" not in data or "runs" not in data:
+    if "schema_version" not in data:
         raise InputError(f"{path}: neither saved results of logs nor a lock. {_ADVICE}")
-    if data["schema_version"] == 1:
-        try:
-            data = results_from_version_1(data)
-        except KeyError, TypeError, AttributeError:
-            raise InputError(f"{path}: not what version 1 of results.json holds. {_ADVICE}") from None
-    results = validate(Results, data, path, _ADVICE)
+    results = load_record(Results, path, _ADVICE, data)
     if not _belongs_together(results):
         raise InputError(f"{path}: its runs, groups, series and decisions do not belong together. {_ADVICE}")
     return results

@@ -8,7 +8,6 @@ import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -18,8 +17,8 @@ from rcpscan import __version__
 from rcpscan.document.blocks import Document
 from rcpscan.errors import InputError
 from rcpscan.files import explain_os_errors, refuse_inside_inputs, sha256_of
-from rcpscan.records.base import Record, Sha256, refuse_newer, validate
-from rcpscan.store.json import read_json_file
+from rcpscan.records.base import Record, Sha256
+from rcpscan.store.json import load_record
 from rcpscan.writers.formats import FORMATS, parse_formats, render_files, source_date_epoch
 from rcpscan.writers.lock import sole_writer
 from rcpscan.writers.pages import Paper
@@ -71,11 +70,30 @@ class Destination(NamedTuple):
     def write(
         self, document: Document, data: Mapping[str, str], kind: str, inputs: Sequence[Path]
     ) -> Written:
-        return _write_report(document, data, kind, self, inputs)
+        folder, formats, paper = self
+        refuse_inside_inputs(folder, inputs, "--out")
+        epoch = source_date_epoch()
+        with explain_os_errors(f"cannot write the report in {folder}"):
+            files = render_files(document, data, formats, paper, epoch)
+            hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
+            manifest = Manifest.model_validate(
+                {"kind": kind, "formats": formats, "paper": paper, "source_date_epoch": epoch}
+                | {"renderer": renderer(), "files": hashes}
+            )
+            # The manifest goes in first, so that even after a kill every file in place is known as ours.
+            files = {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n", **files}
+            folder.mkdir(parents=True, exist_ok=True)
+            with sole_writer(folder):
+                previous = _previous_files(folder, kind)
+                outgoing, edited = _plan(folder, hashes, previous, inputs)
+                set_aside = _swap(folder, files, [*outgoing, *([MANIFEST] if previous else [])], edited)
+        return Written(folder, [folder / name for name in files], set_aside)
 
 
 def renderer() -> dict[str, str]:
     """Everything beside the results that a report's bytes depend on."""
+    from importlib.metadata import version
+
     package, code = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted(package.glob("*/**/*")):
         if (
@@ -91,35 +109,8 @@ def renderer() -> dict[str, str]:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    data = read_json_file(path)
-    refuse_newer(data, "manifest_version", 1, path)
-    return validate(
-        Manifest, data, path, "It is not a manifest that rcpscan wrote; restore it or use another folder."
-    )
-
-
-def _write_report(
-    document: Document, data: Mapping[str, str], kind: str, destination: Destination, inputs: Sequence[Path]
-) -> Written:
-    folder, formats, paper = destination
-    refuse_inside_inputs(folder, inputs, "--out")
-    epoch = source_date_epoch()
-    with explain_os_errors(f"cannot write the report in {folder}"):
-        files = render_files(document, data, formats, paper, epoch)
-        hashes = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
-        manifest = Manifest.model_validate(
-            {"kind": kind, "formats": formats, "paper": paper, "source_date_epoch": epoch}
-            | {"renderer": renderer(), "files": hashes}
-        )
-        # The manifest goes in first, so that even after a kill every file in place is known as ours.
-        files = {MANIFEST: manifest.model_dump_json(indent=2).encode() + b"\n", **files}
-        folder.mkdir(parents=True, exist_ok=True)
-        with sole_writer(folder):
-            previous = _previous_files(folder, kind)
-            outgoing, edited = _plan(folder, hashes, previous, inputs)
-            set_aside = _swap(folder, files, [*outgoing, *([MANIFEST] if previous else [])], edited)
-    return Written(folder, [folder / name for name in files], set_aside)
+    advice = "It is not a manifest that rcpscan wrote; restore it or use another folder."
+    return load_record(Manifest, folder / MANIFEST, advice)
 
 
 def _previous_files(folder: Path, kind: str) -> Mapping[str, str]:

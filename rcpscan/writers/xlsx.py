@@ -60,10 +60,8 @@ class _Sheet:
 
     def prose(self, text: str, *, link: str | None = None, gap: int = 5, **look: Any) -> None:
         """Merged cells do not grow with their text, so the height is set from its length."""
-        size, cell_format = (
-            look.get("font_size", 10),
-            self.book.format(text_wrap=True, valign="vcenter", **look),
-        )
+        size = look.get("font_size", 10)
+        cell_format = self.book.format(text_wrap=True, valign="vcenter", **look)
         self.cells.merge_range(self.row, 0, self.row, max(len(self.widths) - 1, 1), "", cell_format)
         if link:
             self.cells.write_url(self.row, 0, f"internal:{quote_sheetname(link)}!A1", cell_format)

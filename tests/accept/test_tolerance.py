@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from dataclasses import replace
+from copy import replace
 from statistics import fmean
 
 import pytest
@@ -35,8 +35,10 @@ def score(times):
 
 
 def with_times(group, times):
-    runs = (group.runs[0].but(minutes_to_stop=each, slowest_because=None, copies=()) for each in times)
-    return replace(group, runs=tuple(runs), score=group.score.but(score_minutes=score(times), runs_slowest=0))
+    runs = (replace(group.runs[0], minutes_to_stop=each, slowest_because=None, copies=()) for each in times)
+    return replace(
+        group, runs=tuple(runs), score=replace(group.score, score_minutes=score(times), runs_slowest=0)
+    )
 
 
 @pytest.mark.parametrize("world", WORLDS)

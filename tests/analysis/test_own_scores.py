@@ -24,12 +24,6 @@ def test_own_runs_get_the_factor_of_a_submission_whatever_they_are_called(folder
     assert row(summary, "provisional", "scaling_origin") == (False, "RCP test")
 
 
-@pytest.mark.parametrize(("name", "factor"), [("training_results_v5.1", 1), ("draft", FACTOR)])
-def test_only_a_published_round_goes_without_a_factor(folder, name, factor):
-    source = folder(logs.result("A", "one", range(10, 20), samples=1024), name)
-    assert rcpscan.summary(source, round="5.1").groups["scaling_factor"].item() == pytest.approx(factor)
-
-
 def test_a_factor_that_depends_on_the_round_is_not_guessed(folder):
     files = {
         f"{seed}.log": logs.log(

@@ -189,10 +189,10 @@ def test_idle_time_is_paid_for_in_a_year(offers, tmp_path):
     assert "capacity" in years(60_000)[-1].unranked_because
 
 
-def test_a_size_that_a_bid_names_can_be_rented_too(offers):
+def test_a_losing_bid_adds_no_size_to_another_vendor(offers):
     prices = offers("Cloud,B200,1,1,,,,,", "Reseller,B200,24,,1200000,30000,4,42,")
     (choice,) = chosen(rcpscan.plan(benchmark=LORA, prices=prices, deadline="6m", **OWNERSHIP))
-    assert (choice.vendor, choice.gpus, choice.measured) == ("Cloud", 24, False)
+    assert (choice.vendor, choice.gpus, choice.measured) == ("Cloud", 32, True)
 
 
 @pytest.mark.parametrize(

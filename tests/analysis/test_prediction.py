@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from dataclasses import replace
+from copy import replace
 
 import pytest
 
@@ -29,8 +29,8 @@ def result(spans):
         return replace(
             group,
             rules=group.rules._replace(round=round_name),
-            system=group.system.but(gpus=gpus, accelerator=chip, org=None),
-            score=group.score.but(score_minutes=minutes),
+            system=replace(group.system, gpus=gpus, accelerator=chip, org=None),
+            score=replace(group.score, score_minutes=minutes),
         )
 
     return made

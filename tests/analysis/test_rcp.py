@@ -5,25 +5,27 @@ from mlperf_logging.rcp_checker.rcp_checker import RCP_Checker
 
 import rcpscan
 from fixtures import logs
-from rcpscan.analysis.rcp import official_points
-from rcpscan.analysis.rcp_bounds import Reading, run_test
+from rcpscan.analysis.judge.rcp import official_points
+from rcpscan.analysis.judge.rcp_bounds import Interpretation, run_test
 from rcpscan.records.convergence import RcpTest
-from rcpscan.rules.benchmarks import all_rules
+from rcpscan.rules.book import shipped_rulebook
 
 # Today's checker no longer has the retired dlrm, and v0.7 and minigo never had a test.
-TESTED = [row for row in all_rules() if row.round != "0.7" and row.name not in ("dlrm", "minigo")]
+TESTED = [row for row in shipped_rulebook().rows if row.round != "0.7" and row.name not in ("dlrm", "minigo")]
 
 
 @pytest.mark.parametrize("row", TESTED, ids=lambda row: f"{row.name}-{row.round}")
 def test_pruning_and_bounds_equal_the_official_checker(row):
     checker = RCP_Checker(row.suite.lower(), f"{row.round}.0", row.name, False)
     official = list(checker.pruned_rcp_data.values())
-    points = official_points(row, Reading())
+    points = official_points(row, Interpretation())
     assert [point.batch_size for point in points] == [record["BS"] for record in official]
     if len(official) > 1:
         official.append(checker._create_interp_rcp(official[0]["BS"] + 1, official[0], official[1])[1])
     for record in official:
-        test = run_test([1] * 40, record["BS"], points, row, RcpTest(reason=""), Reading(slack=False)).rcp
+        test = run_test(
+            [1] * 40, record["BS"], points, row, RcpTest(reason=""), Interpretation(slack=False)
+        ).rcp
         assert (test.reference_mean, test.bound) == pytest.approx(
             (record["RCP Mean"], record["Min Epochs"]), rel=1e-9, abs=1e-4
         )

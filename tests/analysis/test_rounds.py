@@ -21,11 +21,23 @@ def group_of(folder):
     return analyse
 
 
-def test_score_is_the_olympic_mean_times_the_factor(group_of):
-    group, _ = group_of({f"{CELL}/scaling.json": '\ufeff{"scaling_factor": "1.1"}'})
+@pytest.fixture
+def downloaded(github):
+    """As MLCommons' own repository serves a round that is not built in."""
+
+    def analyse(changes):
+        github.publish(TEN | changes)
+        return rcpscan.summary("v6.0").results.groups[0]
+
+    return analyse
+
+
+def test_score_is_the_olympic_mean_times_the_factor(downloaded, group_of):
+    group = downloaded({f"{CELL}/scaling.json": '\ufeff{"scaling_factor": "1.1"}'})
     assert (group.score_raw_minutes, group.score_minutes, group.gpu_minutes_mean) == pytest.approx(
         (14.5, 15.95, 127.6)
     )
+    group, _ = group_of({})
     assert (group.org, group.system, group.round, group.rcp_verdict) == ("A", "one", "5.1", "pass")
 
 
@@ -51,7 +63,7 @@ def test_a_failed_run_counts_as_slowest(group_of, text):
 def test_two_failed_runs_give_no_score(group_of):
     group, codes = group_of({name: TEN[name].replace("success", "aborted") for name in list(TEN)[1:3]})
     assert (group.score_minutes, group.gpu_minutes_mean, group.rcp_verdict) == (None, None, "fail")
-    assert "no-score" in codes
+    assert "runs-failed" in codes
 
 
 def test_too_few_runs_are_marked_and_a_copy_is_no_run(group_of):
@@ -70,8 +82,8 @@ def test_without_a_system_file_the_score_stands(group_of, system, code):
     assert code in codes
 
 
-def test_an_unreadable_factor_or_an_lfs_pointer_withholds_the_score(group_of):
-    assert group_of({f"{CELL}/scaling.json": "{}"})[0].score_minutes is None
+def test_an_unreadable_factor_or_an_lfs_pointer_withholds_the_score(downloaded, group_of):
+    assert downloaded({f"{CELL}/scaling.json": "{}"}).score_minutes is None
     pointer = {
         f"{CELL}/scaling.json": '{"scaling_factor": 1}',
         FIRST: "version https://git-lfs.github.com/spec/v1\n",
@@ -135,9 +147,7 @@ def test_any_folder_of_a_round_is_recognised(folder, part):
 
 def test_a_result_folder_on_its_own_is_scored(folder):
     files = {name.removeprefix(f"{CELL}/"): text for name, text in TEN.items() if name.startswith(CELL)}
-    assert rcpscan.summary(folder(files | {"scaling.json": '{"scaling_factor": 2}'})).groups[
-        "score_minutes"
-    ].item() == pytest.approx(29)
+    assert rcpscan.summary(folder(files)).groups["score_minutes"].item() == pytest.approx(14.5)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 import rcpscan
 from fixtures import logs
 from rcpscan.catalogue.tables import FOLDER
-from rcpscan.rules.publications import CATALOGUED
+from rcpscan.rules.book import shipped_rulebook
 
 LORA = "Dell/results/1xXE9780x8B200-SXM-180GB/llama2_70b_lora"
 
@@ -34,7 +34,7 @@ def expected_rows(data, name):
     }
 
 
-@pytest.mark.parametrize("name", [each.name for each in CATALOGUED])
+@pytest.mark.parametrize("name", [each.name for each in shipped_rulebook().catalogued])
 def test_every_official_score_and_pass(data, published, name):
     groups = {
         group.id.removeprefix(f"{name}/").replace("/strong/", "/"): group

@@ -158,9 +158,8 @@ def test_spellings_of_closed_are_one_division(folder, spelling):
 
 def test_no_score_names_its_cause(folder):
     result = rcpscan.summary(folder(jobs("{}.log", count=10, status="aborted")))
-    assert "10 of 10 runs count as the slowest (each because its status is aborted)" in message(
-        result, "no-score"
-    )
+    assert "10 runs failed, and the rules forgive 1" in (said := message(result, "runs-failed"))
+    assert "its status is aborted" in said
 
 
 @pytest.mark.parametrize(("samples", "code"), [(1100, "rcp-provisional"), (100, "rcp-verdict")])

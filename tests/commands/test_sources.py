@@ -40,7 +40,8 @@ def test_a_report_on_several_sources_reloads_and_verifies(mixed, cli, tmp_path):
 
 
 def test_sources_of_one_name_stay_apart_and_shared_runs_are_named(folder):
-    summary = rcpscan.summary(folder(logs.scaling_set(3), "a/logs"), folder(logs.scaling_set(3), "b/logs"))
+    later = logs.scaling_set(3, first_seed=1)
+    summary = rcpscan.summary(folder(logs.scaling_set(3), "a/logs"), folder(later, "b/logs"))
     assert set(summary.groups["source"]) == {"logs", "logs (2)"}
     assert summary.groups["id"].n_unique() == summary.groups["label"].n_unique() == 4
     assert summary.findings.filter(code="shared-logs").height == 4
@@ -94,11 +95,11 @@ def test_rcp_on_its_own_json_neither_doubles_nor_keeps_findings(tmp_path):
     assert json.loads(first.to_json())["groups"][0]["rcp"]["table_version"].startswith("mlperf-logging ")
 
 
-def test_rounding_a_bill_up_never_lowers_it(folder):
+def test_rounding_a_bill_up_never_lowers_it(github):
     files = logs.result("A", "one", [*range(10, 19), 90])
     slowest = "A/results/one/llama2_70b_lora/result_9.txt"
-    source = folder(files | {slowest.replace("_9", "_raw_9"): f"noise\n{files[slowest]}"}, "v5.1")
-    exact, rounded = (rcpscan.summary(source, price=1, billing=step).groups for step in (None, "1s"))
+    github.publish(files | {slowest.replace("_9", "_raw_9"): f"noise\n{files[slowest]}"})
+    exact, rounded = (rcpscan.summary("v6.0", price=1, billing=step).groups for step in (None, "1s"))
     assert exact["score_minutes"].item() == pytest.approx((sum(range(11, 19)) + 90) / 9)
     assert rounded["cost_mean"].item() == pytest.approx(exact["cost_mean"].item())
 

@@ -92,7 +92,7 @@ def test_a_false_origin_or_a_hidden_warning_is_named(folder, tmp_path):
     (tmp_path / "forged.json").write_text(json.dumps(results))
     out = rcpscan.report(tmp_path / "forged.json", tmp_path / "f", formats="md").folder
     named = [line.partition(":")[0] for line in rcpscan.verify(out, source).differences]
-    assert named == ["findings[miss.log]", "sources[logs].name", "sources[logs].study"]
+    assert sorted(named) == ["findings[miss.log]", "sources[logs].name", "sources[logs].study"]
 
 
 def test_a_changed_file_is_named_even_if_the_logs_cannot_be_fetched(github, tmp_path, monkeypatch):
@@ -120,17 +120,16 @@ def test_reports_of_format_version_one_hold(name, sources, folder):
     assert rcpscan.verify(STORED / name, [folder(SOURCES[each], each) for each in sources]).differences == []
 
 
-@pytest.mark.parametrize(("key", "named"), [("minutes_mean", "resumed"), ("billed_gpu_hours", "bill")])
-def test_an_old_figure_that_differs_is_named_with_the_version_that_changed_it(folder, tmp_path, key, named):
+@pytest.mark.parametrize(("key", "cause"), [("minutes_mean", ""), ("scaling_factor", "lack the RCP factor")])
+def test_an_old_figure_is_called_a_correction_only_if_one_could_explain_it(folder, tmp_path, key, cause):
     out = shutil.copytree(STORED / "logs", tmp_path / "out")
-    results, manifest = (json.loads((out / f"{name}.json").read_text()) for name in ("results", "manifest"))
+    results = json.loads((out / "results.json").read_text())
     results["groups"][0] |= {key: 1.5, "label": "other words"}
     (out / "results.json").write_text(json.dumps(results))
-    manifest["files"]["results.json"] = sha256_of(out / "results.json")
-    (out / "manifest.json").write_text(json.dumps(manifest))
+    forge(out)
     (difference,) = rcpscan.verify(out, folder(SOURCES["sizes"], "sizes")).differences
     assert f"{key}: the report has 1.5" in difference
-    assert named in difference.partition("rcpscan 0.2.0 changed this figure where")[2]
+    assert ("rcpscan 0.2.0 changed this figure" in difference, cause in difference) == (bool(cause), True)
 
 
 def forge(out, **claims):

@@ -10,7 +10,9 @@ from fixtures.logs import MINUTE_MS, START_MS, event, log
 from rcpscan import InputError, limits
 from rcpscan.logs import events
 from rcpscan.logs.files import read_stream
+from rcpscan.logs.rounds import Context
 from rcpscan.records.settings import Scope
+from rcpscan.rules.book import shipped_rulebook
 
 CLEAN = log()
 LINES = CLEAN.splitlines(keepends=True)
@@ -18,7 +20,11 @@ CROSSING = next(index for index, line in enumerate(LINES) if '"value": 0.76' in 
 
 
 def read(data, name="run.log", **settings):
-    return read_stream(io.BytesIO(data.encode() if isinstance(data, str) else data), name, Scope(**settings))
+    return read_stream(
+        io.BytesIO(data.encode() if isinstance(data, str) else data),
+        name,
+        Context(shipped_rulebook(), Scope(**settings), ""),
+    )
 
 
 def only_run(data, **settings):

@@ -9,23 +9,26 @@ import yaml
 from mlperf_logging.benchmark_meta import get_allowed_benchmarks, get_result_file_counts
 
 from rcpscan.logs.runs import INIT_LIMIT_MINUTES
-from rcpscan.rules import rcp_tables
-from rcpscan.rules.benchmarks import ROUNDS, all_rules, rules_for
+from rcpscan.rules.book import shipped_rulebook
 from scripts.rcp_tables import tables_text
 
 RULES = files("mlperf_logging") / "compliance_checker"
 
+BOOK = shipped_rulebook()
 
-@pytest.mark.parametrize(("suite", "version"), [(suite, name) for suite in ROUNDS for name in ROUNDS[suite]])
+
+@pytest.mark.parametrize(
+    ("suite", "version"), [(suite, name) for suite in BOOK.rounds for name in BOOK.rounds[suite]]
+)
 def test_each_round_has_its_benchmarks_and_its_limit(suite, version):
-    own = {row.name for row in all_rules() if (row.suite, row.round) == (suite, version)}
+    own = {row.name for row in BOOK.rows if (row.suite, row.round) == (suite, version)}
     assert own == set(get_allowed_benchmarks(suite.lower(), f"{version}.0"))
     if suite == "Training" and version >= "2.0":
         limit = "= {open} if v['value'] == 'open' else {closed} ".format(**INIT_LIMIT_MINUTES)
         assert limit in (RULES / f"training_{version}.0" / "common.yaml").read_text()
 
 
-@pytest.mark.parametrize("row", all_rules(), ids=lambda row: f"{row.name}-{row.round}")
+@pytest.mark.parametrize("row", BOOK.rows, ids=lambda row: f"{row.name}-{row.round}")
 @pytest.mark.parametrize("batch", [256, 8192])
 def test_targets_decide_as_the_rule_files_do(row, batch):
     text = (RULES / f"{row.suite.lower()}_{row.round}.0" / f"closed_{row.name}.yaml").read_text()
@@ -48,15 +51,15 @@ def test_targets_decide_as_the_rule_files_do(row, batch):
 
 def test_first_evaluation_formula_and_aliases():
     text = (RULES / "training_6.1.0" / "closed_dlrmv4.yaml").read_text()
-    assert "({} * v['value'] + {}) / {}".format(*rules_for("hstu").first_evaluation) in text
-    assert rules_for("GPT-OSS-20B").name == "gpt_oss_20b"
-    assert rules_for("rgat").model == rules_for("gnn").model
+    assert "({} * v['value'] + {}) / {}".format(*BOOK.rules_for("hstu").first_evaluation) in text
+    assert BOOK.rules_for("GPT-OSS-20B").name == "gpt_oss_20b"
+    assert BOOK.rules_for("rgat").model == BOOK.rules_for("gnn").model
 
 
 def test_ssd_is_two_models():
-    assert [rules_for("ssd", name).title for name in ("1.1", "2.0")] == ["SSD-ResNet34", "RetinaNet"]
-    assert rules_for("ssd", "4.1").model == rules_for("retinanet", "5.0").model
+    assert [BOOK.rules_for("ssd", name).title for name in ("1.1", "2.0")] == ["SSD-ResNet34", "RetinaNet"]
+    assert BOOK.rules_for("ssd", "4.1").model == BOOK.rules_for("retinanet", "5.0").model
 
 
 def test_the_shipped_rcp_tables_are_what_the_script_writes():
-    assert rcp_tables.FILE.read_text() == tables_text()
+    assert (BOOK.folder / "rcp_tables.json").read_text() == tables_text()

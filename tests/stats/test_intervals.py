@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rcpscan.stats.intervals import Sample, p_share_fell, paired_interval, ratio_of_means, wilson
+from rcpscan.stats.intervals import Sample, paired_interval, ratio_of_means, wilson
 from rcpscan.stats.student import t_quantile, t_tail
 
 VALUES = st.lists(st.floats(1, 1000), min_size=2, max_size=30)
@@ -27,13 +27,9 @@ def test_ratios_invert_and_scale(top, bottom, factor):
     assert (1 / inverse.high, scaled.low / factor) == pytest.approx((ratio.low, ratio.low), rel=1e-6)
 
 
-@given(st.integers(1, 40), st.integers(1, 40), st.data())
-def test_shares_equal_scipy(before_trials, after_trials, draw):
-    before, after = draw.draw(st.integers(0, before_trials)), draw.draw(st.integers(0, after_trials))
-    table = [[before, before_trials - before], [after, after_trials - after]]
-    assert p_share_fell(before, before_trials, after, after_trials) == pytest.approx(
-        stats.fisher_exact(table, "greater").pvalue
-    )
+@given(st.integers(1, 40), st.data())
+def test_shares_equal_scipy(before_trials, draw):
+    before = draw.draw(st.integers(0, before_trials))
     expected = stats.binomtest(before, before_trials).proportion_ci(method="wilson")
     assert wilson(before, before_trials) == pytest.approx(tuple(expected), abs=1e-12)
 

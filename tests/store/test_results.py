@@ -42,7 +42,7 @@ def test_another_target_needs_the_logs(saved):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"schema_version": 3, "novel": 1}, r"results\.json: written by a newer rcpscan \(schema_version 3"),
+        ({"schema_version": 4, "novel": 1}, r"results\.json: written by a newer rcpscan \(schema_version 4"),
         ({"lock_version": 7}, r"newer rcpscan \(lock_version 7"),
         ({"runs": []}, "do not belong together"),
         ({"groups": [{}]}, r"groups\.0\.id"),
@@ -79,7 +79,7 @@ def only_keys_of(stored, opened):
 def test_files_of_format_version_one_open_whole(folder):
     """These files stand for what users have stored. Never rewrite them; migrate on reading."""
     for name in ("results-v1.json", "round-v1.json"):
-        stored = json.loads((STORED / name).read_text()) | {"schema_version": 2, "generator": GENERATOR}
+        stored = json.loads((STORED / name).read_text()) | {"schema_version": 3, "generator": GENERATOR}
         assert only_keys_of(stored, json.loads(rcpscan.summary(STORED / name).to_json())) == stored
     rcpscan.fetch(STORED / "study-v1.toml", from_copy=folder(logs.scaling_set(3)))
     assert rcpscan.summary(STORED / "study-v1.toml", offline=True).groups["recommended"].to_list() == [

@@ -11,7 +11,7 @@ from rcpscan.text import listed
 
 def failed_runs(before: Sequence[Run], new: Group, match: RunMatch) -> list[Run]:
     reached = [run for run in before if run.converged]
-    failed = [run for run in match.fresh if not run.converged and (reached or not _is_unjudged(run, new))]
+    failed = [run for run in match.fresh if not run.converged and (reached or not _is_unjudged(run))]
     # Some harnesses never log run_stop, and reference runs go on past the target until they are ended.
     if new.kind == "reference" or 2 * sum(run.status == "success" for run in reached) <= len(reached):
         return failed
@@ -24,11 +24,9 @@ def failed_runs(before: Sequence[Run], new: Group, match: RunMatch) -> list[Run]
     ]
 
 
-def _is_unjudged(run: Run, group: Group) -> bool:
+def _is_unjudged(run: Run) -> bool:
     """Whether it may well have succeeded, with nothing to hold it to."""
-    if group.setup.target is None and run.evaluations:
-        return run.status in (None, "success")
-    return run.status == "success" and not run.evaluations
+    return run.state is None and (run.status == "success" or bool(run.evaluations and not run.status))
 
 
 def failure_sentence(failed: Sequence[Run], new_runs: int) -> str:
@@ -39,7 +37,7 @@ def failure_sentence(failed: Sequence[Run], new_runs: int) -> str:
 
 
 def _what_happened(run: Run) -> str:
-    if run.unreadable:
+    if run.state == "unreadable":
         return "cannot be read"
     if run.status is None:
         return (

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import replace
 from statistics import fmean
 
 from rcpscan.analysis.check.metrics import values_of
@@ -21,7 +22,8 @@ def means_of(runs: Sequence[Run]) -> Side:
     phases = [run.phases for run in runs if run.phases]
     if not phases or len(phases) < len(minutes):
         return side
-    return side.but(
+    return replace(
+        side,
         steady_minutes=fmean(each.steady_minutes for each in phases),
         evaluation_minutes=fmean(each.evaluation_minutes for each in phases),
         startup_minutes=fmean(each.startup_minutes + each.warmup_minutes for each in phases),

@@ -1,16 +1,16 @@
 """The check of one group: against its counterpart, or alone where it has none."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import replace
 from typing import Any
 
 from rcpscan.analysis.check.failures import failed_runs, failure_sentence
 from rcpscan.analysis.check.matches import RunMatch, match_runs
 from rcpscan.analysis.check.metrics import FEWEST_RUNS, values_of
-from rcpscan.analysis.check.nights import History
+from rcpscan.analysis.check.nights import History, is_nightly
 from rcpscan.analysis.check.provenance import differences_between, provenance_changes
-from rcpscan.analysis.check.regression import Judgement, Terms, judge_runs
-from rcpscan.records.checks import GroupCheck, Side, Tolerances
+from rcpscan.analysis.check.regression import Judgement, Pairing, judge_runs
+from rcpscan.records.checks import OUTCOMES, GroupCheck, Side, Tolerances
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
 from rcpscan.records.timing import Timing
@@ -32,6 +32,8 @@ def check_pair(old: Group, new: Group, match: RunMatch, history: History, limits
         judgement = _with_history(
             judge_runs(old.runs, runs, limits, terms), old, runs, history, limits, terms
         )
+        if new.is_own and not terms.scores and is_nightly(runs):
+            judgement = _with_newest(judgement, old, runs, limits, terms)
         fields = {"status": "compared", "timed_by": "score" if terms.scores else "mean time"}
         fields |= _figures(old, new, judgement) | {
             "verdict": judgement.verdict,
@@ -97,13 +99,13 @@ def rounds_compare(old: Group, new: Group) -> bool:
     return not (old.rules.round and new.rules.round) or old.rules.span == new.rules.span
 
 
-def _terms(old: Group, new: Group, match: RunMatch) -> Terms:
+def _terms(old: Group, new: Group, match: RunMatch) -> Pairing:
     was, now = old.system.gpus, new.system.gpus
     gpus = (was, now) if was and now and was != now else None
     is_rescored = old.rules.round != new.rules.round and old.timing.minutes != new.timing.minutes
     by_score = _has_score(old) and _has_score(new) and (is_rescored or not match.shares_runs)
     is_unlike = gpus or by_score or len({old.chip, new.chip} - {None}) > 1
-    return Terms(
+    return Pairing(
         gpus=gpus,
         scores=(_score_of(old), _score_of(new)) if by_score else None,
         is_like=not is_unlike and old.setup.batch_size == new.setup.batch_size,
@@ -124,7 +126,7 @@ def _score_of(group: Group) -> Timing:
 
 
 def _with_history(
-    judgement: Judgement, old: Group, runs: list[Run], history: History, limits: Tolerances, terms: Terms
+    judgement: Judgement, old: Group, runs: list[Run], history: History, limits: Tolerances, terms: Pairing
 ) -> Judgement:
     """What counts is where the runs stand now, which earlier nights must not average away."""
     since = set(map(id, history.latest))
@@ -134,12 +136,17 @@ def _with_history(
         if recent.verdict == "regressed" or (recent.verdict == "ok" and len(latest) >= FEWEST_RUNS):
             scope = f"Judged on the {counted(len(latest), 'run')} since {history.shifts[-1].date}."
             judgement = recent._replace(explanation=f"{recent.explanation} {scope}")
-    if judgement.verdict != "regressed" and not terms.scores and any(run is history.tonight for run in runs):
-        last = judge_runs(old.runs, [run for run in runs if run is history.tonight], limits, terms)
-        # A second look at the same runs must not double the false alarms.
-        time = last.tests.get("time")
-        if time and time.verdict == "regressed" and time.ratio > 1 + limits.ok_under:
-            return last._replace(explanation=f"{last.explanation} Judged on the newest run.")
+    return judgement
+
+
+def _with_newest(
+    judgement: Judgement, old: Group, runs: list[Run], limits: Tolerances, terms: Pairing
+) -> Judgement:
+    """Nights are never judged more mildly than the newest of them alone."""
+    newest = max(runs, key=lambda run: (run.started_ms or 0, run.path))
+    alone = judge_runs(old.runs, [newest], limits, terms)
+    if OUTCOMES.index(alone.verdict) < OUTCOMES.index(judgement.verdict):
+        return alone._replace(explanation=f"{alone.explanation} Judged on the newest run.")
     return judgement
 
 
@@ -147,7 +154,8 @@ def _with_failures(check: GroupCheck, failed: list[Run]) -> GroupCheck:
     if not failed:
         return check
     sentence = failure_sentence(failed, check.remeasured + check.added)
-    return check.but(
+    return replace(
+        check,
         verdict="regressed",
         failed=len(failed),
         explanation=f"{sentence} {check.explanation}" if check.verdict == "regressed" else sentence,
@@ -162,7 +170,8 @@ def _figures(old: Group, new: Group, judgement: Judgement) -> dict[str, Any]:
 
 
 def _named(side: Side, group: Group) -> Side:
-    return side.but(
+    return replace(
+        side,
         label=_label(group),
         round=group.rules.round,
         chip=group.chip,

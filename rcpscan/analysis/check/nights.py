@@ -23,8 +23,6 @@ class History(NamedTuple):
     shifts: list[Shift]
     latest: list[Run]
     """The runs from the last shift on."""
-    tonight: Run | None = None
-    """The newest run, where the new ones came night by night."""
 
 
 def history_of(known: Sequence[Run], fresh: Sequence[Run], limits: Tolerances) -> History:
@@ -34,7 +32,7 @@ def history_of(known: Sequence[Run], fresh: Sequence[Run], limits: Tolerances) -
         key=lambda run: (run.started_ms, run.path),
     )
     timed = [run for run in runs if run.minutes_to_target]
-    if len({(run.started_ms or 0) // _DAY_MS for run in runs}) < _FEWEST_DAYS or not timed:
+    if _days_of(runs) < _FEWEST_DAYS or not timed:
         return History([], [], [])
     found = _shifts(timed, limits)
     levels: dict[int, float] = {}
@@ -51,9 +49,18 @@ def history_of(known: Sequence[Run], fresh: Sequence[Run], limits: Tolerances) -
         )
         for run in runs
     ]
-    is_nightly = len({(run.started_ms or 0) // _DAY_MS for run in fresh}) >= _FEWEST_DAYS
     latest = timed[found[-1][0] :] if found else []
-    return History(nights, [shift for _, shift in found], latest, timed[-1] if is_nightly else None)
+    return History(nights, [shift for _, shift in found], latest)
+
+
+def is_nightly(runs: Sequence[Run]) -> bool:
+    """Whether they came one after another over days, and not as one batch."""
+    starts = sorted(run.started_ms for run in runs if run.started_ms)
+    return _days_of(runs) >= _FEWEST_DAYS or (len(starts) > 1 and starts[-1] - starts[-2] >= _DAY_MS / 2)
+
+
+def _days_of(runs: Sequence[Run]) -> int:
+    return len({run.started_ms // _DAY_MS for run in runs if run.started_ms})
 
 
 def _start(run: Run) -> datetime:

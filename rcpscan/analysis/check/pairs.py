@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from rcpscan.analysis.check.matches import measurements
 from rcpscan.analysis.check.provenance import differences_between
+from rcpscan.grouping import grouped
 from rcpscan.records.groups import Group
 from rcpscan.text import words
 
@@ -76,9 +77,7 @@ def _by(key: Callable[[Group], Hashable], fit: Callable[[Group, Group], bool]) -
     """Pairs the groups of one benchmark and key, where neither has another candidate."""
 
     def find(before: list[Group], after: list[Group]) -> dict[str, Group]:
-        alike = defaultdict(list)
-        for old in before:
-            alike[old.rules.model, key(old)].append(old)
+        alike = grouped(before, lambda old: (old.rules.model, key(old)))
         fitting = [
             (old, new)
             for new in after

@@ -1,6 +1,7 @@
 """The regression rule: whether a group's new runs are worse than its old ones, and why."""
 
 from collections.abc import Sequence
+from copy import replace
 from typing import NamedTuple
 
 from rcpscan.analysis.check.gap import causes_of, gap_between, means_of
@@ -19,7 +20,7 @@ METRIC_NAMES = {
 }
 
 
-class Terms(NamedTuple):
+class Pairing(NamedTuple):
     """What the two groups are to each other."""
 
     gpus: tuple[int, int] | None = None
@@ -31,7 +32,7 @@ class Terms(NamedTuple):
     has_one_unit: bool = True
 
 
-_LIKE = Terms()
+_LIKE = Pairing()
 
 
 class Judgement(NamedTuple):
@@ -45,16 +46,14 @@ class Judgement(NamedTuple):
 
 
 def judge_runs(
-    before: Sequence[Run], after: Sequence[Run], limits: Tolerances, terms: Terms = _LIKE
+    before: Sequence[Run], after: Sequence[Run], limits: Tolerances, terms: Pairing = _LIKE
 ) -> Judgement:
     """Of the runs that reached the target. `after` holds only those whose measurements are new."""
     tests = _tests(before, after, limits, terms)
     old, new = means_of(before), means_of(after)
     if terms.scores:
-        old, new = (
-            old.but(score_minutes=terms.scores[0].minutes),
-            new.but(score_minutes=terms.scores[1].minutes),
-        )
+        old = replace(old, score_minutes=terms.scores[0].minutes)
+        new = replace(new, score_minutes=terms.scores[1].minutes)
     gap = gap_between(old, new) if terms.has_one_unit else None
     deciding = _deciding(tests, terms, limits, is_few=min(old.runs, new.runs) < FEWEST_RUNS)
     worse = [metric for metric in deciding if tests[metric].verdict == "regressed"]
@@ -95,7 +94,7 @@ def judge_runs(
 
 
 def _tests(
-    before: Sequence[Run], after: Sequence[Run], limits: Tolerances, terms: Terms
+    before: Sequence[Run], after: Sequence[Run], limits: Tolerances, terms: Pairing
 ) -> dict[str, MetricTest]:
     metrics = METRICS if terms.has_one_unit else ["time"]
     sides = {metric: (values_of(metric, before), values_of(metric, after)) for metric in metrics}
@@ -113,7 +112,7 @@ def _centred(score: Timing) -> list[float]:
     return [minutes * factor for minutes in score.times]
 
 
-def _deciding(tests: dict[str, MetricTest], terms: Terms, limits: Tolerances, *, is_few: bool) -> list[str]:
+def _deciding(tests: dict[str, MetricTest], terms: Pairing, limits: Tolerances, *, is_few: bool) -> list[str]:
     if "time" not in tests:
         return list(tests)
     aside = set() if terms.is_like else {"samples", "pace"}
@@ -129,7 +128,7 @@ def _deciding(tests: dict[str, MetricTest], terms: Terms, limits: Tolerances, *,
 def _strays(before: Sequence[Run], after: Sequence[Run], limits: Tolerances) -> list[str]:
     """One very slow run widens its own side's spread, and so hides from the test of the means."""
     known = values_of("time", before)
-    each_alone = limits.but(alpha=limits.alpha / max(len(after), 1))
+    each_alone = replace(limits, alpha=limits.alpha / max(len(after), 1))
     return [
         f"{run.path} ({minutes:,.1f} minutes)"
         for run in after
@@ -143,7 +142,7 @@ def _is_faster(time: MetricTest | None, limits: Tolerances) -> bool:
     return time is not None and time.ratio < 1 / (1 if time.verdict == "ok" else 1 + limits.tolerance)
 
 
-def _causes(gap: Gap | None, rising: list[str], terms: Terms) -> list[str]:
+def _causes(gap: Gap | None, rising: list[str], terms: Pairing) -> list[str]:
     more_gpus = (
         ["more GPUs"] if "gpu_minutes" in rising and terms.gpus and terms.gpus[1] > terms.gpus[0] else []
     )

@@ -1,6 +1,5 @@
 """A regression check of one source's results against another's."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rcpscan.analysis.check.groups import check_added, check_gone, check_pair
@@ -9,6 +8,7 @@ from rcpscan.analysis.check.metrics import FEWEST_RUNS
 from rcpscan.analysis.check.nights import History, history_of
 from rcpscan.analysis.check.pairs import pair_groups
 from rcpscan.errors import InputError
+from rcpscan.grouping import grouped
 from rcpscan.records.base import Finding
 from rcpscan.records.checks import CheckResults, GroupCheck, Outcome, Tolerances
 from rcpscan.records.dataset import Dataset
@@ -22,14 +22,10 @@ def compare(
     """`read` is what reading the new side found, and `unread` its logs that hold no run."""
     _require_same_targets(baseline, new)
     pairs = pair_groups(baseline.groups, new.groups)
-    heirs = defaultdict(list)
+    heirs = grouped((group for group in new.groups if group.id in pairs), lambda group: pairs[group.id].id)
     neighbours = {_slot(group): group for group in reversed(baseline.groups)}
-    by_id = {}
-    for group in new.groups:
-        if group.id in pairs:
-            heirs[pairs[group.id].id].append(group)
-        else:
-            by_id[group.id] = check_added(group, neighbours.get(_slot(group)), tolerances)
+    added = (group for group in new.groups if group.id not in pairs)
+    by_id = {group.id: check_added(group, neighbours.get(_slot(group)), tolerances) for group in added}
     for old in baseline.groups:
         by_id |= dict(_checks_against(old, heirs[old.id], tolerances))
     in_order = sorted(new.groups, key=lambda group: (group.rules.name, group.setup.batch_size or 0, group.id))
@@ -78,17 +74,13 @@ def _checks_against(
     last = max(heirs, key=lambda new: max(run.started_ms or 0 for run in new.runs))
     fresh = [run for match in matches for run in match.fresh]
     # Another's runs of long ago are a yardstick, and no earlier nights.
-    known = old.runs if _is_own(old) else []
+    known = old.runs if old.is_own else []
     nothing = History([], [], [])
-    history = history_of(known, fresh, limits) if _is_own(last) else nothing
+    history = history_of(known, fresh, limits) if last.is_own else nothing
     keeper = max(matches, key=lambda match: match.shares_runs)
     for new, match in zip(heirs, matches, strict=True):
         own = match._replace(removed=lost if match is keeper else [])
         yield new.id, check_pair(old, new, own, history if new is last else nothing, limits)
-
-
-def _is_own(group: Group) -> bool:
-    return not group.published and group.kind != "reference"
 
 
 def _excuse(
@@ -97,7 +89,7 @@ def _excuse(
     """Why the new side need not have this group."""
     if gone.kind == "submission" and None not in rounds and rounds[0] != rounds[1]:
         return "Not entered in the new round."
-    if is_tonight or (gone.kind == "submission" and all(group.kind != "submission" for group in new.groups)):
+    if is_tonight or (gone.kind == "submission" and not new.has_results):
         return "Not among the new runs."
     return None
 

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from copy import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from rcpscan.analysis.plan.typical import Cell, cells_of, newest, spread_between_systems
+from rcpscan.analysis.plan.typical import Cell, cells_of, current, spread_between_systems
 from rcpscan.analysis.prediction import Predictor
-from rcpscan.records.groups import Group
+from rcpscan.records.groups import UNAVAILABLE, Group
 from rcpscan.records.plans import Evidence, Typical
 from rcpscan.records.settings import Scope
 from rcpscan.records.timing import Timing
 from rcpscan.stats.intervals import Sample
 
 _WIDTH_OF_90_PERCENT = 2 * 1.645
-_UNAVAILABLE = ("Preview", "RDI")
 
 
 class Estimate(NamedTuple):
@@ -27,33 +27,27 @@ class Estimate(NamedTuple):
     groups: Sequence[Group] = ()
     name: str | None = None
     """Of own logs, several of which may be at one count."""
-    barred_because: str | None = None
+    newer: Typical | None = None
 
 
 def is_on_offer(group: Group, scope: Scope) -> bool:
     """Open, preview and research results come in only when asked for."""
     is_open = group.setup.division == "open" and "division" not in scope.filters
-    is_unavailable = group.system.availability in _UNAVAILABLE and "availability" not in scope.filters
+    is_unavailable = group.system.availability in UNAVAILABLE and "availability" not in scope.filters
     return not (is_open or is_unavailable)
 
 
 def unusable_because(group: Group) -> str | None:
-    if group.timing.withheld_because:
-        return group.timing.withheld_because
-    if not group.system.gpus:
-        return "it has no GPU count"
-    if group.timed_by == "score" and group.score.provisional:
-        entered = (group.score.runs_required or 0) - (group.score.runs_to_go or 0)
-        return f"its score is provisional, with {entered} of {group.score.runs_required} runs"
-    return None
+    return group.barred_because or (None if group.system.gpus else "it has no GPU count")
 
 
 def own_estimate(group: Group, benchmark: str, evidence: Evidence, name: str) -> Estimate:
     """One group on its own. It must have a time and a count."""
     timing = group.timing
-    ends = {"minutes_low": min(timing.times), "minutes_high": max(timing.times)}
-    typical = Cell([group]).typical(benchmark).but(**ends)
-    return Estimate(typical, timing, evidence, _seeds_error(group), [group], name, unusable_because(group))
+    typical = replace(
+        Cell([group]).typical(benchmark), minutes_low=min(timing.times), minutes_high=max(timing.times)
+    )
+    return Estimate(typical, timing, evidence, _seeds_error(group), [group], name)
 
 
 def _seeds_error(group: Group) -> float:
@@ -69,12 +63,19 @@ class Benchmark:
         self.usable = [group for group in groups if not unusable_because(group)]
         self.cells = cells_of([group for group in self.usable if _is_result(group)])
         self._between = spread_between_systems(self.cells)
+        self.names: dict[str, list[str]] = {}
+        """By chip, all that it goes by."""
+        for chip, name in sorted({(group.hardware, group.full_name) for group in self.usable}):
+            self.names.setdefault(chip, [chip]).append(name)
+
+    def names_of(self, chip: str) -> list[str]:
+        return self.names.get(chip, [chip])
 
     @cached_property
     def measured(self) -> list[Estimate]:
         own = (group for group in self.usable if not _is_result(group))
         return [
-            *map(self._published, newest(self.cells)),
+            *(self._of_results(*cells) for cells in current(self.cells)),
             *(own_estimate(group, self.name, "own logs", self._labels[group.id]) for group in own),
         ]
 
@@ -91,9 +92,8 @@ class Benchmark:
         predicted = self._predictor.predict(chip, gpus)
         if isinstance(predicted, str):
             return predicted
-        minutes, low, high = (
-            float(f"{each:.8g}") for each in (predicted.minutes, predicted.low, predicted.high)
-        )
+        figures = predicted.minutes, predicted.low, predicted.high
+        minutes, low, high = (float(f"{each:.8g}") for each in figures)
         typical = Typical(
             benchmark=self.name,
             chip=chip,
@@ -107,11 +107,18 @@ class Benchmark:
         timing = Timing(Sample(minutes, None, 1), high, averaged=[minutes])
         return [Estimate(typical, timing, "predicted", math.log(high / low) / _WIDTH_OF_90_PERCENT)]
 
-    def _published(self, cell: Cell) -> Estimate:
-        error = max(self._between, _seeds_error(cell.groups[len(cell.groups) // 2])) / math.sqrt(
-            len(cell.groups)
+    def _of_results(self, cell: Cell, newer: Cell | None) -> Estimate:
+        seeds = _seeds_error(cell.groups[len(cell.groups) // 2])
+        is_beside = not cell.is_published and any(each.is_published for each in self.cells)
+        return Estimate(
+            cell.typical(self.name),
+            cell.timing,
+            "published" if cell.is_published else "unreviewed results",
+            max(self._between, seeds) / math.sqrt(len(cell.groups)),
+            cell.groups,
+            "unreviewed" if is_beside else None,
+            newer.typical(self.name) if newer else None,
         )
-        return Estimate(cell.typical(self.name), cell.timing, "published", error, cell.groups)
 
 
 def _is_result(group: Group) -> bool:

@@ -1,12 +1,13 @@
 """Results by chip and count, and how they changed from round to round."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import replace
 from statistics import median
 from string import digits
 from typing import NamedTuple
 
+from rcpscan.grouping import grouped
 from rcpscan.records.groups import Group
 from rcpscan.records.plans import TrendPoint, Typical
 from rcpscan.records.timing import Timing
@@ -14,12 +15,21 @@ from rcpscan.rules.chips import maker_of
 from rcpscan.stats.intervals import Sample
 
 _DEVIATIONS_PER_MAD = 1.4826
+_NOTABLY_FASTER = 1.05
 
 
 class Cell(NamedTuple):
     """The results of one chip and count in one round, fastest first."""
 
     groups: list[Group]
+
+    @property
+    def size(self) -> tuple[str, int | None]:
+        return self.groups[0].hardware, self.groups[0].system.gpus
+
+    @property
+    def is_published(self) -> bool:
+        return self.groups[0].published
 
     @property
     def times(self) -> list[float]:
@@ -54,15 +64,31 @@ class Cell(NamedTuple):
 
 
 def cells_of(results: Sequence[Group]) -> list[Cell]:
-    """By chip, count and round, in that order. Every result has a time and a count."""
-    alike = defaultdict(list)
-    for group in sorted(results, key=lambda group: (group.timing.minutes, group.id)):
-        alike[group.hardware, group.system.gpus or 0, group.rules.round or ""].append(group)
+    """By chip, count and round, in that order, with what is not published apart and last.
+
+    Every result has a time and a count. One that names no round is taken for the newest.
+    """
+    alike = grouped(
+        sorted(results, key=lambda group: (group.timing.minutes, group.id)),
+        lambda group: (group.hardware, group.system.gpus or 0, not group.published, group.rules.round or "9"),
+    )
     return [Cell(alike[key]) for key in sorted(alike)]
 
 
-def newest(cells: Sequence[Cell]) -> list[Cell]:
-    return list({(cell.groups[0].hardware, cell.groups[0].system.gpus): cell for cell in cells}.values())
+def current(cells: Sequence[Cell]) -> Iterator[tuple[Cell, Cell | None]]:
+    """The cell that stands for each chip and count, with the newest one if that is another.
+
+    One slow result of a new round is no reason to forget what as many systems or more did before.
+    """
+    for own in grouped(cells, lambda cell: (*cell.size, cell.is_published)).values():
+        *earlier, newest = own
+        faster = [
+            cell
+            for cell in earlier
+            if len(cell.groups) >= len(newest.groups)
+            and median(newest.times) > _NOTABLY_FASTER * median(cell.times)
+        ]
+        yield (faster[-1], newest) if faster else (newest, None)
 
 
 def spread_between_systems(cells: Sequence[Cell]) -> float:
@@ -77,17 +103,17 @@ def spread_between_systems(cells: Sequence[Cell]) -> float:
 
 
 def trend_of(cells: Sequence[Cell], benchmark: str) -> list[TrendPoint]:
-    by_count: dict[int, list[Typical]] = defaultdict(list)
-    for cell in cells:
-        if (typical := cell.typical(benchmark)).round:
-            by_count[typical.gpus].append(typical)
+    published = {cell.groups[0].rules.round for cell in cells if cell.is_published}
+    shown = (cell for cell in cells if cell.is_published or cell.groups[0].rules.round not in published)
+    typicals = (cell.typical(benchmark) for cell in shown if cell.groups[0].rules.round)
+    by_count = grouped(typicals, lambda typical: typical.gpus)
     return [_point(typical, own) for _, own in sorted(by_count.items()) for typical in own]
 
 
 def _point(typical: Typical, at_count: list[Typical]) -> TrendPoint:
     point, now = TrendPoint(**vars(typical)), str(typical.round)
     if before := [each for each in at_count if each.chip == typical.chip and str(each.round) < now]:
-        return point.but(software_speedup=before[-1].minutes / typical.minutes)
+        return replace(point, software_speedup=before[-1].minutes / typical.minutes)
     older = {
         each.chip
         for each in at_count
@@ -99,5 +125,7 @@ def _point(typical: Typical, at_count: list[Typical]) -> TrendPoint:
     outdone = [each for each in latest.values() if each.chip.split()[0] != typical.chip.split()[0]]
     best = min(like or outdone, key=lambda each: each.minutes, default=None)
     return (
-        point.but(older_chip=best.chip, generation_speedup=best.minutes / typical.minutes) if best else point
+        replace(point, older_chip=best.chip, generation_speedup=best.minutes / typical.minutes)
+        if best
+        else point
     )

@@ -1,80 +1,69 @@
 """A whole plan from a dataset."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from copy import replace
 
 from rcpscan.analysis.contests import later_rounds_finding
 from rcpscan.analysis.labels import labels_of
+from rcpscan.analysis.market import is_for
 from rcpscan.analysis.plan.evidence import Benchmark, is_on_offer, unusable_because
 from rcpscan.analysis.plan.offers import BidLogs
-from rcpscan.analysis.plan.picks import is_wanted, options_and_pick
+from rcpscan.analysis.plan.picks import answer_for, is_wanted
 from rcpscan.analysis.plan.typical import trend_of
-from rcpscan.analysis.plan.workload import years_of
+from rcpscan.analysis.plan.workload import runs_a_year, years_of
+from rcpscan.analysis.systems import unused_price
 from rcpscan.errors import InputError
+from rcpscan.grouping import grouped
 from rcpscan.records.base import Finding
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
-from rcpscan.records.plans import Pick, PlanOption, TrendPoint, Unanswered, Year
+from rcpscan.records.plans import PlanOption, PlanResults
 from rcpscan.records.settings import Settings
-from rcpscan.rules.benchmarks import UNCONFIRMED, models_named
+from rcpscan.records.standings import Fault
 from rcpscan.rules.chips import fits
-from rcpscan.text import listed, nearest
+from rcpscan.store.notices import notices_of, suite_of
+from rcpscan.store.results import GENERATOR
+from rcpscan.text import listed
 
 
-class Plan(NamedTuple):
-    evidence: list[Group]
-    picks: list[Pick]
-    options: list[PlanOption]
-    unanswered: list[Unanswered]
-    years: list[Year]
-    trend: list[TrendPoint]
-    findings: list[Finding]
-
-
-def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings) -> Plan:
+def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings, bids: Sequence[Dataset]) -> PlanResults:
+    """`bids` are the sources of `logs`."""
     benchmarks, findings = _benchmarks(dataset, settings)
-    _require_chips(benchmarks, settings)
-    picks = []
-    options: list[PlanOption] = []
-    unanswered: list[Unanswered] = []
-    trend: list[TrendPoint] = []
-    for benchmark in benchmarks:
-        own, pick, lacking = options_and_pick(benchmark, logs, settings)
-        options, unanswered = options + own, unanswered + lacking
-        picks.append(pick)
-        trend += [
-            each
-            for each in trend_of(benchmark.cells, benchmark.name)
-            if is_wanted(each.chip, benchmark, settings)
-        ]
-    runs = {
-        benchmark.name: count
-        for name, count in settings.workload.items()
-        for benchmark in benchmarks
-        if benchmark.groups[0].rules.model.casefold() in models_named(name)
-    }
+    unused_prices = _match_chips(benchmarks, settings)
+    runs, left_out = runs_a_year(settings.workload, benchmarks)
+    settings = replace(settings, workload=runs)
+    answers = [answer_for(benchmark, logs, settings) for benchmark in benchmarks]
+    options = [option for answer in answers for option in answer.options]
     findings += [
-        *_unused_prices(benchmarks, settings),
+        *left_out,
+        *unused_prices,
         *_bid_findings(logs, options, settings),
         *later_rounds_finding(dataset),
     ]
-    return Plan(
-        evidence=[group for benchmark in benchmarks for group in benchmark.groups],
-        picks=picks,
+    used = dataset.with_groups([group for benchmark in benchmarks for group in benchmark.groups])
+    return PlanResults(
+        generator=GENERATOR,
+        suite=suite_of(used.groups),
+        notices=notices_of(used, *bids),
+        sources=[source.origin for source in used.sources if source.groups],
+        settings=settings,
+        picks=[answer.pick for answer in answers],
         options=options,
-        unanswered=unanswered,
-        years=years_of(options, unanswered, runs, settings) if runs else [],
-        trend=trend,
-        findings=[finding.but(stage="asked") for finding in findings],
+        unanswered=[each for answer in answers for each in answer.unanswered],
+        years=years_of([each for each in answers if each.pick.benchmark in runs], settings),
+        trend=[
+            point
+            for benchmark in benchmarks
+            for point in trend_of(benchmark.cells, benchmark.name)
+            if is_wanted(point.chip, benchmark, settings)
+        ],
+        findings=[replace(finding, stage="asked") for finding in findings],
     )
 
 
 def _benchmarks(dataset: Dataset, settings: Settings) -> tuple[list[Benchmark], list[Finding]]:
     scopes = {source.origin.id: source.origin.scope for source in dataset.sources}
-    by_model = defaultdict(list)
-    for group in dataset.groups:
-        by_model[group.rules.model].append(group)
+    by_model = grouped(dataset.groups, lambda group: group.rules.model)
     if len(by_model) > 1 and "benchmark" not in settings.filters:
         raise InputError(
             "Name a --benchmark. The sources have: "
@@ -113,10 +102,10 @@ def _age(group: Group) -> str:
 
 def _names(groups: Sequence[Group]) -> dict[str, str]:
     """Own logs go by their source, and by more only where one source has several at a count."""
-    alike = defaultdict(list)
-    for group in groups:
-        if group.kind != "submission":
-            alike[group.source, group.hardware, group.system.gpus].append(group)
+    alike = grouped(
+        (group for group in groups if group.kind != "submission"),
+        lambda group: (group.source, group.hardware, group.system.gpus),
+    )
     labels = {
         key: label for own in alike.values() if len(own) > 1 for key, label in labels_of(own, [own]).items()
     }
@@ -135,8 +124,9 @@ def _left_out(name: str, groups: Sequence[Group], offered: Sequence[Group], span
         )
         yield Finding(code="other-span", severity="info", message=message)
     rounds = {(group.rules.suite, group.rules.round) for group in offered}
+    unconfirmed = groups[0].rules.book.unconfirmed
     if len(rounds) > 1 and (
-        open_rounds := sorted(f"v{name}" for suite, name in rounds if name and name >= UNCONFIRMED[suite])
+        open_rounds := sorted(f"v{name}" for suite, name in rounds if name and name >= unconfirmed[suite])
     ):
         message = (
             f"{name}: MLCommons has not confirmed that {listed(open_rounds)} compares with earlier rounds."
@@ -148,43 +138,30 @@ def _left_out(name: str, groups: Sequence[Group], offered: Sequence[Group], span
             unusable_because(group) if group.id in kept else "it is of the open division or an older span"
         )
         if reason and not (group.published or (group.kind == "submission" and group.id not in kept)):
-            yield Finding(code="left-out", message=f"Left out of the plan: {reason}.", group=group.id)
+            yield Finding(
+                code="left-out", message=f"Left out of the plan: {reason.rstrip('.')}.", group=group.id
+            )
 
 
-def _require_chips(benchmarks: Sequence[Benchmark], settings: Settings) -> None:
-    chips = sorted({group.hardware for benchmark in benchmarks for group in benchmark.usable})
+def _match_chips(benchmarks: Sequence[Benchmark], settings: Settings) -> list[Finding]:
+    """A chip that is asked for must be there. One that is only priced gets a finding."""
+    chips = {chip for benchmark in benchmarks for chip in benchmark.names}
+    names = {name for benchmark in benchmarks for own in benchmark.names.values() for name in own}
     for text in settings.filters.get("accelerator", []):
-        one = settings.but(filters={"accelerator": [text]})
-        if not any(
-            is_wanted(group.hardware, each, one)
-            for each in benchmarks
-            for group in {g.hardware: g for g in each.usable}.values()
-        ):
-            raise InputError(
-                f"--accelerator {text}: nothing matches. There are: {listed(chips, 60) or 'none'}."
-            )
-
-
-def _unused_prices(benchmarks: Sequence[Benchmark], settings: Settings) -> Iterator[Finding]:
-    groups = [group for benchmark in benchmarks for group in benchmark.usable]
-    chips = {group.hardware for group in groups}
-    names = chips | {group.system.accelerator or group.setup.platform or "" for group in groups}
-    for offer in settings.all_offers:
-        if not (offer.is_bid or any(fits(offer.accelerator, name) for name in names)):
-            message = (
-                f"The price of {offer.name} matches no chip with a result "
-                f"here{nearest(offer.accelerator, chips)}."
-            )
-            yield Finding(code="price-unused", message=message)
+        if not any(fits(text, name) for name in names):
+            known = listed(sorted(chips), 60) or "none"
+            raise InputError(f"--accelerator {text}: nothing matches. There are: {known}.")
+    rents = (offer for offer in settings.all_offers if not offer.is_bid)
+    return [unused_price(offer, chips) for offer in rents if not is_for(offer, names)]
 
 
 def _bid_findings(logs: BidLogs, options: Sequence[PlanOption], settings: Settings) -> Iterator[Finding]:
     for bid in settings.offers:
-        if any(group.published for group in logs.get(bid.logs or "", ())):
-            yield Finding(
-                code="bid-published",
-                message=f"The logs of the bid {bid.name} are those of a published result.",
-            )
+        reasons = (
+            reason for (name, _), standing in logs.items() if name == bid.logs for reason in standing.reasons
+        )
+        for origin in sorted({str(reason.detail) for reason in reasons if reason.code == Fault.NOT_NEW}):
+            yield Finding(code="bid-published", message=f"The bid {bid.name} has logs from {origin}.")
         if bid.purchase and (
             absent := [name for name, given in (("support", bid.support), ("power", bid.kw)) if given is None]
         ):

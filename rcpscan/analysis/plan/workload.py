@@ -3,25 +3,40 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import replace
 
+from rcpscan.analysis.plan.evidence import Benchmark
+from rcpscan.analysis.plan.picks import Answer
+from rcpscan.records.base import Finding
 from rcpscan.records.offers import HOURS_A_YEAR
-from rcpscan.records.plans import PlanOption, Unanswered, Year
+from rcpscan.records.plans import PlanOption, Year
 from rcpscan.records.settings import Settings
 
 
-def years_of(
-    options: Sequence[PlanOption],
-    unanswered: Sequence[Unanswered],
-    runs: Mapping[str, float],
-    settings: Settings,
-) -> list[Year]:
-    """`runs` are a year's, by benchmark. A rented chip may be taken at another count for each."""
-    offered: dict[tuple[object, ...], list[PlanOption]] = defaultdict(list)
-    for option in (each for each in options if each.price):
-        offered[option.chip, option.offer.key if option.offer else "", _bid_size(option)].append(option)
-    years = [_year(own, runs, unanswered, settings) for own in offered.values()]
+def runs_a_year(
+    workload: Mapping[str, float], benchmarks: Sequence[Benchmark]
+) -> tuple[dict[str, float], list[Finding]]:
+    """By the benchmarks' own names, so that the runs under two spellings of one add up."""
+    runs: dict[str, float] = defaultdict(float)
+    findings = []
+    for name, count in sorted(workload.items()):
+        # `ssd` has been two models, and the later one is meant.
+        if named := [each for each in benchmarks if each.groups[0].rules.is_named(name)]:
+            runs[max(named, key=lambda each: each.groups[0].rules.span).name] += count
+        else:
+            message = f"The workload's {name} is left out of the year, as --benchmark does not name it."
+            findings.append(Finding(code="left-out", message=message))
+    return dict(runs), findings
+
+
+def years_of(answers: Sequence[Answer], settings: Settings) -> list[Year]:
+    """A rented chip may be taken at another count for each benchmark."""
+    offered: dict[tuple[object, ...], dict[str, PlanOption]] = defaultdict(dict)
+    for option in (each for answer in answers for each in answer.options if each.price):
+        offered[option.chip, option.offer.key if option.offer else "", _bid_size(option)][option.id] = option
+    years = [_year(own, answers, settings) for own in offered.values()]
     listed = {(year.vendor, year.chip) for year in years}
-    lost = {(each.vendor, each.chip): each for each in unanswered if each.vendor}
+    lost = {(each.vendor, each.chip): each for answer in answers for each in answer.unanswered if each.vendor}
     years += [
         Year(
             label=f"{each.gpus} × {each.chip} from {each.vendor}",
@@ -40,26 +55,23 @@ def _bid_size(option: PlanOption) -> int | None:
     return option.gpus if option.offer and option.offer.is_bid else None
 
 
-def _year(
-    options: list[PlanOption], runs: Mapping[str, float], unanswered: Sequence[Unanswered], settings: Settings
-) -> Year:
-    first = options[0]
+def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: Settings) -> Year:
+    first = next(iter(options.values()))
     label = first.label if _bid_size(first) else first.label.partition(" × ")[2]
     year = Year(label=label, vendor=first.vendor, chip=first.chip, options=[])
     taken = []
-    for benchmark in runs:
-        own = [option for option in options if option.benchmark == benchmark]
-        allowed = [each for each in own if not each.passed_over_because]
-        if not allowed:
-            why = (
-                each.reason
-                for each in unanswered
-                if (each.benchmark, each.chip, each.vendor) == (benchmark, first.chip, first.vendor)
-            )
-            reason = own[-1].passed_over_because if own else next(why, "no result on this chip")
-            return year.but(unranked_because=f"{benchmark}: {reason}")
-        taken.append(min(allowed, key=lambda each: each.cost or math.inf))
-    year = year.but(
+    for pick, _, unanswered, ranked in answers:
+        if best := next((options[key] for key in ranked if key in options), None):
+            taken.append(best)
+            continue
+        own = (each for each in reversed(options.values()) if each.benchmark == pick.benchmark)
+        why = [each.passed_over_because for each in own]
+        why += [each.reason for each in unanswered if (each.chip, each.vendor) == (first.chip, first.vendor)]
+        reason = next(iter(why), "no result on this chip")
+        return replace(year, unranked_because=f"{pick.benchmark}: {reason}")
+    runs = settings.workload
+    year = replace(
+        year,
         options=[option.id for option in taken],
         gpu_hours=math.fsum(runs[each.benchmark] * (each.gpu_hours or 0) for each in taken),
         cost=math.fsum(runs[each.benchmark] * (each.cost or 0) for each in taken),
@@ -75,14 +87,17 @@ def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Y
         return year
     needed = max(math.ceil(hours / HOURS_A_YEAR), *(each.gpus for each in taken))
     gpus = offer.gpus if offer.is_bid else offer.rented_for(needed)
-    year = year.but(share_of_year=(share := hours / (gpus * HOURS_A_YEAR)))
+    year = replace(year, share_of_year=(share := hours / (gpus * HOURS_A_YEAR)))
     if share > 1:
-        return year.but(
-            cost=None, unranked_because=f"it lacks the capacity: the runs take {share:.0%} of a year"
+        return replace(
+            year, cost=None, unranked_because=f"it lacks the capacity: the runs take {share:.0%} of a year"
         )
     if not offer.purchase and offer.period == "hour":
         return year
     has_room = share < (settings.utilisation or 0)
-    return year.but(
-        held_gpus=gpus, cost=offer.outlay(gpus, hours, settings), shared_cost=year.cost if has_room else None
+    return replace(
+        year,
+        held_gpus=gpus,
+        cost=offer.outlay(gpus, hours, settings),
+        shared_cost=year.cost if has_room else None,
     )

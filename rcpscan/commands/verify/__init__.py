@@ -1,6 +1,5 @@
 """`verify`: a report's files, its logs and its figures. The manifest is a claim to test, like the rest."""
 
-import re
 from collections.abc import Set
 from pathlib import Path
 from typing import Any
@@ -8,11 +7,13 @@ from typing import Any
 from rcpscan import __version__
 from rcpscan.commands.load import Sources
 from rcpscan.commands.verify.case import Case, Verification, not_checked
+from rcpscan.commands.verify.figures import recomputed
 from rcpscan.commands.verify.files import against_rendering, changed_files, report_names
 from rcpscan.commands.verify.kinds import KINDS, Kind
 from rcpscan.errors import InputError, RcpscanError
 from rcpscan.files import explain_os_errors
 from rcpscan.sources.resolver import Resolver, several
+from rcpscan.store.corrections import release_of
 from rcpscan.store.json import read_json_file
 from rcpscan.store.results import GENERATOR
 from rcpscan.text import counted
@@ -48,7 +49,7 @@ def verify(folder: Path, named: Sources, resolver: Resolver) -> Verification:
         said = {line.partition(": ")[0] for line in found.differences}
         fresh = [line for line in rendered.differences if line.partition(": ")[0] not in said]
         found = found.plus(rendered._replace(differences=fresh))
-        return found.plus(opened.recompute())
+        return found.plus(recomputed(opened, case))
     except RcpscanError as error:
         # A changed file is the answer, whether or not the logs can be had.
         if found.ok:
@@ -66,15 +67,9 @@ def _generator(stored: dict[str, Any], manifest: Manifest, path: Path) -> str:
     """Where the data does not say, the manifest is believed only if that makes the test stricter."""
     is_claimed = manifest.renderer.get("rcpscan", "").partition("+")[0] == __version__
     generator = str(stored.get("generator") or (GENERATOR if is_claimed else _FIRST_GENERATOR))
-    if _release(generator) > _release(GENERATOR):
+    if release_of(generator) > release_of(GENERATOR):
         raise InputError(f"{path}: written by {generator}, and this is {GENERATOR}. Upgrade rcpscan.")
     return generator
-
-
-def _release(generator: str) -> tuple[int, ...]:
-    """Empty for what is no version of rcpscan."""
-    found = re.fullmatch(r"rcpscan (\d{1,9})\.(\d{1,9})\.(\d{1,9})\S*", generator)
-    return tuple(map(int, found.groups())) if found else ()
 
 
 def _false_claims(
@@ -85,10 +80,10 @@ def _false_claims(
     if manifest.kind != kind.name:
         lines.append(f"{MANIFEST}: names the kind {manifest.kind}, and the files are of the kind {kind.name}")
     has_first_format = kind.format_of_0_1 in stored.items() if kind.format_of_0_1 else False
-    release = _release(generator)
+    release = release_of(generator)
     is_first = release < (0, 2)
-    is_alias = generator != GENERATOR and release == _release(GENERATOR)
-    if not release or is_alias or (is_first and not has_first_format):
+    is_alias = generator != GENERATOR and release == release_of(GENERATOR)
+    if not (release and generator.startswith("rcpscan ")) or is_alias or (is_first and not has_first_format):
         lines.append(f"{data}: names {generator} as its writer, which wrote no such file")
     if not is_first:
         absent = (name for name in kind.files if name not in manifest.files and not (folder / name).exists())

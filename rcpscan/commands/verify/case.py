@@ -1,11 +1,16 @@
 """What is being verified, and what comes of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from operator import add
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rcpscan.document.blocks import Document
 from rcpscan.files import Named
+from rcpscan.records.base import Record
+from rcpscan.records.dataset import Dataset
 from rcpscan.sources.resolver import Resolver
+from rcpscan.store.inputs import RecordedSide
 
 
 class Verification(NamedTuple):
@@ -19,8 +24,9 @@ class Verification(NamedTuple):
     def ok(self) -> bool:
         return not self.differences
 
-    def plus(self, other: Verification) -> Verification:
-        return Verification(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+    def plus(self, other: Verification, label: str = "") -> Verification:
+        theirs = ([f"{label}: {line}" if label else line for line in lines] for lines in other)
+        return Verification(*map(add, self, theirs, strict=True))
 
 
 class Case(NamedTuple):
@@ -32,5 +38,21 @@ class Case(NamedTuple):
     resolver: Resolver
 
 
-def not_checked(what: str) -> Verification:
-    return Verification([], [], [what.rstrip(".")])
+class Opened(NamedTuple):
+    """A report of any kind."""
+
+    saved: Record
+    compose: Callable[[Any], Document]
+    data: Mapping[str, str] = {}
+    """The data files as they would be written now."""
+    sides: Mapping[str, RecordedSide] = {}
+    """What its command read, by the name of each argument."""
+    compute: Callable[[Mapping[str, Dataset]], Record] | None = None
+    """The command's own step from those to the data. None where the figures cannot be had again."""
+    unchecked: str | None = None
+    unclaimed: tuple[str, ...] = ()
+    """The keys of the data that nothing could confirm."""
+
+
+def not_checked(what: str | None) -> Verification:
+    return Verification([], [], [what.rstrip(".")] if what else [])

@@ -1,107 +1,94 @@
-"""A report's recorded figures against those that its logs give now."""
+"""A report's recorded figures against those that its logs give now: one path for every kind."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from rcpscan.analysis.contests import analyse
 from rcpscan.analysis.differences import differences
+from rcpscan.commands.judging import judged
 from rcpscan.commands.recording import dataset_of, recorded
-from rcpscan.commands.verify.case import Case, Verification
-from rcpscan.commands.verify.logs import Reread, reread, reread_if_at_hand
-from rcpscan.errors import InputError
-from rcpscan.records.base import Finding
-from rcpscan.records.dataset import Dataset
-from rcpscan.records.settings import Settings
+from rcpscan.commands.verify.case import Case, Opened, Verification, not_checked
+from rcpscan.commands.verify.logs import Located, reread
+from rcpscan.commands.verify.signs import signs_of
+from rcpscan.errors import InputError, RcpscanError
+from rcpscan.records.base import Record
+from rcpscan.records.checks import CheckResults
+from rcpscan.reports.summary import report_document
 from rcpscan.sources.places import named_logs
-from rcpscan.store.corrections import correction_since
-from rcpscan.store.inputs import Side
-from rcpscan.store.projection import project
+from rcpscan.store.corrections import Sign, correction_since
 from rcpscan.store.results import GENERATOR, Results
-from rcpscan.text import counted
 
-_FIGURES = {"groups", "series", "decisions", "runs"}
+# What was asked, what names the format, and what the hashes stand for.
+_NO_FIGURES = re.compile(r"generator|settings|source|files|\w+_version")
 
 
-def figure_differences(
-    before: Mapping[str, Any], now: Mapping[str, Any], generator: str, what: str
-) -> Verification:
+def recomputed(opened: Opened, case: Case) -> Verification:
+    found, book = not_checked(opened.unchecked), case.resolver.book
+    if opened.compute is None:
+        return found
+    saved = {name: dataset_of(side.saved, book) for name, side in opened.sides.items() if side.saved}
+    sources = {name: side.sources or recorded(saved[name]) for name, side in opened.sides.items()}
+    parts = [(part, name in saved) for name in sources for part in sources[name]]
+    given, read = iter(named_logs(parts, case.named if parts else [], case.resolver)), {}
+    for name, side in opened.sides.items():
+        own = [(part, next(given)) for part in sources[name]]
+        if side.saved:
+            found = found.plus(_saved_against_logs(side.saved, own, case), name)
+        else:
+            read[name], outcome = reread(own, case)
+            found = found.plus(outcome, name)
+    has_results = isinstance(opened.saved, CheckResults) and any(
+        each.has_results for each in (saved | read).values()
+    )
+    try:
+        sides = {name: saved.get(name) or judged(read[name], beside_results=has_results) for name in sources}
+        if any(part.groups and not sides[name].groups for name in sources for part in sources[name]):
+            raise InputError("the logs hold no run")
+        again = opened.compute(sides)
+    except InputError as error:
+        return found.plus(Verification([f"The figures cannot be recomputed: {error}"], [], []))
+    return found.plus(_against(opened, again, case, signs_of(opened.saved, again, sources, sides)))
+
+
+def _saved_against_logs(saved: Results, parts: Sequence[Located], case: Case) -> Verification:
+    """Unless they are named, the report never promised to keep these logs, and a folder may have moved on."""
+    is_named = any(source for _, source in parts)
+    own = case._replace(generator=saved.generator, stored={})
+    opened = Opened(saved, report_document)
+    try:
+        dataset, found = reread(parts, case)
+        again = analyse(judged(dataset, beside_results=True), saved.settings)
+        signs = signs_of(saved, again, {"": [part for part, _ in parts]}, {"": dataset})
+        found = found.plus(_against(opened, again, own, signs))
+        if found.ok or is_named:
+            return found
+        why = f"those found differ ({found.differences[0]})"
+    except RcpscanError:
+        if is_named:
+            raise
+        why = "they were not found"
+    return not_checked(f"its saved results against the logs, as {why}; name them with --source")
+
+
+def _against(opened: Opened, again: Record, case: Case, signs: Collection[Sign]) -> Verification:
     """Of another version's report, only the figures count, and a correction since is named."""
-    lines, marks = [], set()
-    for figure, was, found in differences(before, now, exact=generator == GENERATOR):
-        fix = correction_since(generator, figure)
+    is_current, lines, marks = case.generator == GENERATOR, [], set()
+    # An older version's figures count as it wrote them, without what a migration adds.
+    before = _claims(opened.saved.model_dump(mode="json") | ({} if is_current else case.stored), is_current)
+    now = _claims(again.model_dump(mode="json"), is_current)
+    for figure, was, found in differences(before, now, exact=is_current):
+        fix = correction_since(case.generator, figure, signs)
         if fix and fix.is_mark:
             marks.add(f"the mark {fix.figures}, which rcpscan {fix.version} changed: {fix.where}")
-        else:
-            cause = f"; rcpscan {fix.version} changed this figure where {fix.where}" if fix else ""
-            lines.append(f"{figure}: the report has {was}, the logs give {found}{cause}")
-    return Verification(lines, [what], sorted(marks))
+        elif set(opened.unclaimed).isdisjoint(re.split(r"[.\[]", figure)):
+            cause = fix and f"; a correction: rcpscan {fix.version} changed this figure where {fix.where}"
+            lines.append(f"{figure}: the report has {was}, the logs give {found}{cause or ''}")
+    return Verification(lines, ["every figure"], sorted(marks))
 
 
-def warnings_of(findings: Iterable[Finding], generator: str) -> list[dict[str, Any]]:
-    """Those on groups: the rest depend on what else lies beside the logs. Versions word them anew."""
-    kept = (each for each in findings if generator == GENERATOR and each.group and each.severity != "info")
-    return [each.model_dump() for each in kept]
-
-
-def summarised(dataset: Dataset, settings: Settings) -> Results:
-    return project(analyse(dataset, settings))
-
-
-def results_against(
-    logs: Reread,
-    saved: Results,
-    stored: Mapping[str, Any] | None = None,
-    compute: Callable[[Dataset, Settings], Results] = summarised,
-) -> Verification:
-    """`stored` has an older version's figures as it wrote them, without what a migration adds."""
-    if logs.dataset is None:
-        return logs.found
-    try:
-        again = compute(logs.dataset, saved.settings)
-    except InputError as error:
-        return logs.found.plus(Verification([f"The figures cannot be recomputed: {error}"], [], []))
-    before, now = (_claims(each, saved.generator) for each in (saved, again))
-    if stored and saved.generator != GENERATOR:
-        before |= {key: stored[key] for key in _FIGURES if key in stored}
-    what = f"the figures of {counted(len(saved.groups), 'group')} and {counted(len(saved.runs), 'run')}"
-    return logs.found.plus(figure_differences(before, now, saved.generator, what))
-
-
-def logs_of(saved: Results, case: Case, *, required: bool = True) -> Reread:
-    sources = recorded(dataset_of(saved))
-    given = named_logs(sources, case.named, case.folder, case.resolver)
-    return (
-        reread(sources, given, case) if required else reread_if_at_hand(sources, given, case, "the figures")
-    )
-
-
-def reread_sides(sides: Mapping[str, Side], case: Case) -> tuple[dict[str, Dataset] | None, Verification]:
-    """Each side's measurements, or None if one gave none. Saved ones are held to their logs if possible."""
-    sources = {
-        name: recorded(dataset_of(side.saved)) if side.saved else side.sources for name, side in sides.items()
-    }
-    owners = [name for name in sides for _ in sources[name]]
-    saved = [index for index, name in enumerate(owners) if sides[name].saved]
-    parts = [part for name in sides for part in sources[name]]
-    given = named_logs(parts, case.named, case.folder, case.resolver, saved)
-    datasets: dict[str, Dataset] = {}
-    found = Verification([], [], [])
-    for name, side in sides.items():
-        own = [source for source, owner in zip(given, owners, strict=True) if owner == name]
-        dataset: Dataset | None
-        if side.saved:
-            logs = reread_if_at_hand(sources[name], own, case, "its saved results")
-            dataset, outcome = dataset_of(side.saved), results_against(logs, side.saved)
-        else:
-            dataset, outcome = reread(sources[name], own, case)
-        datasets |= {name: dataset} if dataset else {}
-        found = found.plus(Verification(*([f"{name}: {line}" for line in lines] for lines in outcome)))
-    return datasets if len(datasets) == len(sides) else None, found
-
-
-def _claims(results: Results, generator: str) -> dict[str, Any]:
-    return results.model_dump(mode="json", include=_FIGURES) | {
-        "findings": warnings_of(results.findings, generator),
-        "sources": [each.model_dump() for each in results.sources],
-        **(results.model_dump(include={"subtitle", "notices"}) if generator == GENERATOR else {}),
-    }
+def _claims(data: Mapping[str, Any], is_current: bool) -> dict[str, Any]:
+    # Warnings on no group depend on what else lies beside the logs, and versions word them all anew.
+    warnings = [each for each in data["findings"] if each.get("group") and each["severity"] != "info"]
+    claims = {key: value for key, value in data.items() if not _NO_FIGURES.fullmatch(key)}
+    return claims | {"findings": warnings if is_current else []}

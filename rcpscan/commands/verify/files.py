@@ -4,8 +4,8 @@ import re
 from collections.abc import Set
 from pathlib import Path
 
-from rcpscan.commands.verify.case import Case, Verification
-from rcpscan.commands.verify.kinds import KINDS, Opened
+from rcpscan.commands.verify.case import Case, Opened, Verification
+from rcpscan.commands.verify.kinds import KINDS
 from rcpscan.files import sha256_of
 from rcpscan.store.results import GENERATOR
 from rcpscan.text import counted, listed
@@ -47,7 +47,7 @@ def against_rendering(
         lists = {name: text.encode() for name, text in opened.data.items() if not name.endswith(".json")}
         pages = f"the pages, charts and tables against {data}, as {case.generator} laid them out"
         return Verification(_named(_unequal(case.folder, lists), names, data), [], [pages])
-    document = opened.document()
+    document = opened.compose(opened.saved)
     files = render_files(document, opened.data, _formats(names), manifest.paper, manifest.source_date_epoch)
     unequal, in_part = _unequal(case.folder, files), []
     if unequal and any(

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes
-from rcpscan.records.checks import CheckResults, GroupCheck, Shift
+from rcpscan.records.checks import OUTCOMES, CheckResults, GroupCheck, Shift
 from rcpscan.reports.check import tables
 from rcpscan.reports.check.charts import charts
 from rcpscan.reports.findings import findings_blocks
-from rcpscan.rules.benchmarks import UNCONFIRMED, rules_for
+from rcpscan.rules.book import shipped_rulebook
 from rcpscan.store.notices import FOOTER, source_of
 from rcpscan.text import counted, listed
 
@@ -18,10 +18,9 @@ _MOST_SIDE_BY_SIDE = 10
 _BRIEF_GROUPS = 8
 _BRIEF_LINES = 4
 _BRIEF_DIFFERENCES = 6
-_URGENCY = {"regressed": 0, "inconclusive": 1, "ok": 2}
 
 
-def check_document(check: CheckResults, *, detailed: bool, brief: bool = False) -> Document:
+def check_document(check: CheckResults, *, detailed: bool = True, brief: bool = False) -> Document:
     """`detailed` adds the charts and the new side's findings; `brief` keeps to about a screen."""
     named = _names(check)
     shown = _shown(check.groups, brief=brief)
@@ -68,7 +67,7 @@ def _shown(groups: list[GroupCheck], *, brief: bool) -> list[GroupCheck]:
     if len(groups) <= (_BRIEF_GROUPS if brief else _MOST_LISTED):
         return groups
     paired = [group for group in groups if group.verdict or group.changes or group.status == "incomparable"]
-    paired.sort(key=lambda group: (_URGENCY.get(group.verdict or "", 3), group.status == "unchanged"))
+    paired.sort(key=lambda group: group.urgency)
     return paired[: _BRIEF_GROUPS if brief else None]
 
 
@@ -79,7 +78,7 @@ def _is_one_pair(check: CheckResults) -> bool:
 def verdict_sentence(check: CheckResults) -> str:
     counts: Counter[str] = Counter(group.verdict or group.status for group in check.groups)
     tally = listed(
-        f"{counts[name]:,} {name}" for name in (*_URGENCY, "incomparable", "added", "gone") if counts[name]
+        f"{counts[name]:,} {name}" for name in (*OUTCOMES, "incomparable", "added", "gone") if counts[name]
     )
     text = f"of {counted(len(check.groups), 'group')}, {tally}."
     if check.unread:
@@ -176,8 +175,7 @@ def _rule(check: CheckResults) -> str:
 
 
 def _footnotes(check: CheckResults) -> list[str]:
-    rules = [rules_for(group.benchmark) for group in check.groups]
-    across = ""
+    book, across = shipped_rulebook(), ""
     if check.rounds[0] != check.rounds[1] and any(group.after for group in check.groups):
         newest = max(name or "" for name in check.rounds)
         across = "Two versions are compared only where MLCommons' compatibility table allows it."
@@ -185,6 +183,6 @@ def _footnotes(check: CheckResults) -> list[str]:
             across = (
                 "A side's version is not known: see MLCommons' compatibility table before you publish this."
             )
-        elif any(newest >= UNCONFIRMED[each.suite] for each in rules):
+        elif any(newest >= book.unconfirmed[book.rules_for(each.benchmark).suite] for each in check.groups):
             across = f"MLCommons' compatibility table has not confirmed v{newest} as comparable."
     return [across, *check.notices]

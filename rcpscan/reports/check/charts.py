@@ -15,12 +15,8 @@ _DAY_SECONDS = 86_400
 
 
 def charts(check: CheckResults, named: dict[int, str]) -> Iterator[Block]:
-    order = {"regressed": 0, "inconclusive": 1}
-    groups = sorted(
-        (each for each in check.groups if each.minutes_before or each.samples_before),
-        key=lambda each: (order.get(each.verdict or "", 2), each.status == "unchanged"),
-    )
-    groups = groups[: _MOST_ROWS_CHARTED // 2]
+    groups = [each for each in check.groups if each.minutes_before or each.samples_before]
+    groups = sorted(groups, key=lambda each: each.urgency)[: _MOST_ROWS_CHARTED // 2]
     if nightly := [group for group in groups if group.history]:
         yield Heading("Night by night")
         for index, group in enumerate(nightly):
@@ -34,15 +30,9 @@ def charts(check: CheckResults, named: dict[int, str]) -> Iterator[Block]:
         sides = [
             (group, side, values)
             for group in groups
-            for side, values in zip(
-                ("before", "after"),
-                (group.minutes_before, group.minutes_after)
-                if name == "minutes"
-                else (group.samples_before, group.samples_after),
-                strict=True,
-            )
+            for side in ("before", "after")
+            if (values := getattr(group, f"{name}_{side}"))
         ]
-        sides = [each for each in sides if each[2]]
         if not (sides and unit):
             continue
         traces = strips([(values, side == "after") for _, side, values in sides])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from copy import replace
 
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes, paragraph
 from rcpscan.records.plans import PlanResults
@@ -13,12 +13,13 @@ from rcpscan.reports.plan.workbook import live_table
 from rcpscan.reports.prices import offers_table, price_basis
 from rcpscan.reports.sizes import Point, sizes_chart
 from rcpscan.store.notices import FOOTER
-from rcpscan.text import listed
+from rcpscan.text import clause, listed
 
 _ON_A_PAGE, _ON_A_SCREEN = 12, 11
 _METHOD = (
     "A chip's time at a count is the median score of its closed, available results in the newest round "
-    "that has any. Scores are recomputed from the logs; rcpscan is not the compliance checker.",
+    "that has any, unless an earlier round has as many and is over 5% faster. Scores are recomputed from the "
+    "logs; rcpscan is not the compliance checker.",
     "An option fits a deadline if nine runs in ten should; a prediction, if the upper end of its interval "
     "does. Two options are equal if their gap is within what systems of one chip and count differ by.",
 )
@@ -113,14 +114,19 @@ def _options(part: Part, most: int | None) -> list[Block]:
 
 
 def _unanswered(part: Part) -> list[Block]:
-    """Each bid has its line; chips that share a reason share one."""
+    """Each bid that is barred or has no figure has its line; chips that share a reason share one."""
     by_reason = defaultdict(list)
     for each in sorted(part.unanswered, key=lambda each: each.vendor is None):
         vendor = f" from {each.vendor}" if each.vendor else ""
-        by_reason[each.reason.rstrip(".")].append(f"{each.gpus:,} × {each.chip}{vendor}")
+        by_reason[clause(each.reason)].append(f"{each.gpus:,} × {each.chip}{vendor}")
     lines = [f"No figure for {listed(names, 4)}: {reason}." for reason, names in by_reason.items()]
     most = max(3, sum(each.vendor is not None for each in part.unanswered))
     return bullets(
+        *(
+            f"{each.label} is barred: {clause(each.barred_because)}."
+            for each in part.options
+            if each.barred_because
+        ),
         *lines[:most],
         f"{len(lines) - most} more sizes have no figure; the JSON has each reason." if lines[most:] else None,
     )

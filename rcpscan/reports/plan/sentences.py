@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rcpscan.analysis.plan.picks import PAYING_SPEEDUP
+from rcpscan.analysis.plan.curves import PAYING_SPEEDUP
 from rcpscan.document import numbers as n
 from rcpscan.records.plans import Pick, PlanOption, PlanResults, Unanswered, Year
 from rcpscan.records.settings import Settings
-from rcpscan.rules.benchmarks import Rules, rules_for
+from rcpscan.rules.benchmarks import Rules
+from rcpscan.rules.book import shipped_rulebook
 from rcpscan.text import counted, listed
 
 
@@ -34,7 +35,7 @@ def parts_of(plan: PlanResults) -> list[Part]:
     return [
         Part(
             pick,
-            rules_for(pick.model),
+            shipped_rulebook().rules_for(pick.model),
             {option.id: option for option in plan.options if option.benchmark == pick.benchmark},
             [each for each in plan.unanswered if each.benchmark == pick.benchmark],
             plan.settings,
@@ -126,6 +127,7 @@ def qualifications(part: Part) -> Iterator[str]:
         )
         yield f"Nobody ran that size. {measured}"
     yield from _about_the_bid(part)
+    yield from _about_older_results(part)
     if not part.settings.deadline_minutes and (predicted := _cheapest_prediction(part)):
         rule = "a prediction is chosen only against a --deadline."
         if not pick.choice:
@@ -145,7 +147,7 @@ def qualifications(part: Part) -> Iterator[str]:
         yield (
             f"That is also the runner-up{wins}."
             if is_said
-            else f"The runner-up{' among other offers' if wins else ''} is {named}{wins}."
+            else f"The {'best other offer' if wins else 'runner-up'} is {named}{wins}."
         )
     if equal := [each.label for each in part.options if each.equal_to and each.equal_to == pick.choice]:
         yield f"Equal to the choice, as far as the data can tell: {listed(equal, 4)}."
@@ -165,8 +167,21 @@ def _about_the_bid(part: Part) -> Iterator[str]:
             f"Beware: its logs claim {1 - choice.minutes / choice.expected.minutes_low:.0%} less time than "
             "any published result suggests. Accept it only on new runs."
         )
-    elif choice.evidence == "published":
+    elif choice.systems:
         yield "The bid has no logs of this benchmark, and is judged on others' results."
+
+
+def _about_older_results(part: Part) -> Iterator[str]:
+    """For what the answer names; the table marks the others."""
+    pick = part.pick
+    for key in dict.fromkeys([pick.choice or pick.fastest, pick.runner_up]):
+        if (option := part.by_id.get(key or "")) and (newer := option.newer):
+            yield (
+                f"The time of {option.gpus:,} × {option.chip} is that of v{option.round} "
+                f"({listed(option.systems, 4)}). The newer v{newer.round} has "
+                f"{counted(newer.results, 'result')} there, at a slower "
+                f"{n.minutes(newer.minutes).text} minutes."
+            )
 
 
 def scaling(part: Part) -> str | None:
@@ -219,19 +234,15 @@ def clause(parts: list[Part]) -> Iterator[str]:
     in_round = f" --round {newest}" if newest else ""
     yield (
         f"Bidders hand in the unedited logs of {runs}, made under the closed division's rules on a system "
-        "like the "
-        "one offered, with its chip, its GPU count, its price and the time that they promise."
+        "like the one offered, with its chip, its GPU count, its price and the time that they promise."
     )
     within = f"Offers that finish a run within {n.duration(deadline)}" if deadline else "Offers"
-    yield (
-        f"{within} are ranked by "
-        f"{'the yearly cost of the workload' if parts[0].settings.workload else 'the cost of a run'}."
-    )
+    ranked_by = "the yearly cost of the workload" if parts[0].settings.workload else "the cost of a run"
+    yield f"{within} are ranked by {ranked_by}."
     yield (
         "The runs are repeated on the delivered system, which is accepted if its score is at most "
-        f"{tolerance * 100:g}% "
-        "over the promised time. Chance alone moves a score: a system as good as promised passes this 19 "
-        "times in 20."
+        f"{tolerance * 100:g}% over the promised time. Chance alone moves a score: a system as good as "
+        "promised passes this 19 times in 20."
     )
     yield (
         f"The test is: rcpscan accept DELIVERY {promised} --tolerance {tolerance * 100:g}% --bid "

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Row, Table
+from rcpscan.grouping import grouped
 from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint
 from rcpscan.reports.plan.sentences import Part
 from rcpscan.reports.plan.workbook import cost_formula, outlay_formula, price_formula
 from rcpscan.text import listed
 
 _USUAL_COUNTS = 6
+_OTHERS = "others' results"
+_JUDGED_ON = {"published": _OTHERS, "unreviewed results": _OTHERS, "predicted": "a prediction"}
 
 
 def by_importance(part: Part) -> list[PlanOption]:
@@ -20,12 +23,13 @@ def by_importance(part: Part) -> list[PlanOption]:
         own = [each for each in part.options if each.chip == chip]
         leading[chip] = max(each.round or "9" for each in own), -min(each.minutes * each.gpus for each in own)
     chips = sorted(leading, key=lambda chip: leading[chip], reverse=True)
+    usual = (
+        "published" if any(each.evidence == "published" for each in part.options) else "unreviewed results"
+    )
 
     def importance(option: PlanOption) -> tuple[object, ...]:
-        is_named = option.id in (pick.choice, pick.runner_up, pick.best_measured) or option.evidence in (
-            "own logs",
-            "the bid's logs",
-        )
+        is_own = option.measured and option.evidence != usual
+        is_named = is_own or option.id in (pick.choice, pick.runner_up, pick.best_measured)
         is_bid = bool(option.offer and option.offer.is_bid)
         return (
             not (is_named or is_bid),
@@ -43,9 +47,11 @@ def by_importance(part: Part) -> list[PlanOption]:
 
 
 def basis_of(option: PlanOption) -> str:
-    if option.evidence == "published":
-        return f"{option.results} in v{option.round}" if option.round else f"{option.results}"
-    return "prediction" if option.evidence == "predicted" else f"{option.evidence}, unreviewed"
+    if not option.systems:
+        return "prediction" if option.evidence == "predicted" else f"{option.evidence}, unreviewed"
+    newer = f"(v{option.newer.round}: {n.minutes(option.newer.minutes).text} min)" if option.newer else None
+    mark = None if option.evidence == "published" else "unreviewed"
+    return " ".join(filter(None, [str(option.results), mark, option.round and f"in v{option.round}", newer]))
 
 
 def _note(option: PlanOption, part: Part) -> str | None:
@@ -53,7 +59,7 @@ def _note(option: PlanOption, part: Part) -> str | None:
     if option.passed_over_because and (
         option.barred_because or option.cost or part.settings.deadline_minutes
     ):
-        return option.passed_over_because
+        return "barred" if option.barred_because else option.passed_over_because
     if option.equal_to:
         return (
             "equal to the choice"
@@ -61,7 +67,8 @@ def _note(option: PlanOption, part: Part) -> str | None:
             else f"equal to {part.by_id[option.equal_to].chip}"
         )
     chosen = "cheapest run" if part.settings.workload else "choice"
-    named = {pick.runner_up: "runner-up", pick.best_measured: "best measured", pick.choice: chosen}
+    second = "best other offer" if pick.runner_up_wins_at else "runner-up"
+    named = {pick.runner_up: second, pick.best_measured: "best measured", pick.choice: chosen}
     return named.get(option.id)
 
 
@@ -69,9 +76,7 @@ def options_table(part: Part, most: int | None = None) -> Table:
     options, is_priced = by_importance(part), part.pick.basis == "cost"
     shown = [each for each in options if each.cost or not is_priced or not most][:most]
     if is_priced:
-        shown.sort(
-            key=lambda each: (each.cost is None, not each.recommended, each.fits_deadline is False, each.cost)
-        )
+        shown.sort(key=lambda each: (each.cost is None, bool(each.passed_over_because), each.cost))
     elif len({each.chip for each in shown}) == 1:
         shown.sort(key=lambda each: each.gpus)
     currency = part.settings.currency
@@ -99,13 +104,12 @@ def options_table(part: Part, most: int | None = None) -> Table:
         if not all(each.measured for each in shown)
         else ""
     )
-    median = (
-        " Minutes are the median of the newest results."
-        if any(each.evidence == "published" for each in shown)
-        else ""
+    median = " Minutes are the median of the results named." if any(each.systems for each in shown) else ""
+    allow = (
+        " Nine runs in ten should finish within the time to allow." if part.settings.deadline_minutes else ""
     )
     part_of = f"{len(shown)} of {len(options)} options" if len(shown) < len(options) else "by chip and count"
-    caption = f"{part.rules.title}: {part_of} (unverified).{median}{predicted}"
+    caption = f"{part.rules.title}: {part_of} (unverified).{median}{allow}{predicted}"
     return Table(
         "Options" if most else "All options", caption, rows, marked=[each.recommended for each in shown]
     )
@@ -132,7 +136,7 @@ def chips_table(part: Part) -> Table:
                 "Rounds": "–".join(dict.fromkeys(rounds[:1] + rounds[-1:])),
             }
         )
-    caption = f"{part.rules.title}: minutes a run (unverified), as the median of the newest results."
+    caption = f"{part.rules.title}: minutes a run (unverified), as the median of their results."
     return Table("Chips", caption, rows)
 
 
@@ -147,9 +151,7 @@ def bids_table(part: Part) -> Iterator[Table]:
                 n.titled("Price of a GPU-hour", part.settings.currency): n.money(
                     option.price, price_formula(option, part.settings)
                 ),
-                "Judged on": {"published": "others' results", "predicted": "a prediction"}.get(
-                    option.evidence, option.evidence
-                ),
+                "Judged on": _JUDGED_ON.get(option.evidence, option.evidence),
                 "Minutes a run": n.minutes(option.minutes),
                 "Others' range": n.interval(n.minutes(expected.minutes_low), n.minutes(expected.minutes_high))
                 if expected
@@ -210,14 +212,11 @@ def trend_tables(part: Part, trend: Sequence[TrendPoint], *, every_count: bool =
     count = (asked or [gains.most_common(1)[0][0]])[0]
     shown = own if every_count else [point for point in own if point.gpus == count]
     rounds = sorted({str(point.round) for point in shown})[None if every_count else -5 :]
-    lines: dict[tuple[int, str], list[TrendPoint]] = {}
-    for point in sorted(shown, key=lambda point: str(point.round)):
-        if point.round in rounds:
-            lines.setdefault((point.gpus, point.chip), []).append(point)
+    shown = sorted((point for point in shown if point.round in rounds), key=lambda point: str(point.round))
+    lines = grouped(shown, lambda point: (point.gpus, point.chip))
+    ordered = sorted(lines.items(), key=lambda line: (line[0][0], line[1][-1].minutes))
     rows: list[Row] = []
-    for (gpus, chip), points in sorted(lines.items(), key=lambda line: (line[0][0], line[1][-1].minutes))[
-        : None if every_count else 12
-    ]:
+    for (gpus, chip), points in ordered[: None if every_count else 12]:
         times, first = {point.round: point.minutes for point in points}, points[0]
         rows.append(
             {
@@ -231,7 +230,6 @@ def trend_tables(part: Part, trend: Sequence[TrendPoint], *, every_count: bool =
     at = "" if every_count else f" on {count:,} GPUs"
     caption = (
         f"{part.rules.title}: median minutes{at}, round by round (unverified). Software gain is from a "
-        "chip's first "
-        "round here to its last, in which the submitters may differ too."
+        "chip's first round here to its last, in which the submitters may differ too."
     )
     yield Table("All trends" if every_count else "Trend", caption, rows)

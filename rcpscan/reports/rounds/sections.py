@@ -14,13 +14,11 @@ from rcpscan.text import counted, listed
 
 _SIZES_ON_A_PAGE, _SIZES_ON_A_SCREEN, _SYSTEMS_ON_A_PAGE, _CONTESTS_ON_A_SCREEN = 11, 14, 8, 16
 METHOD = (
-    "A score is the mean time of a result's runs, without the fastest and the slowest, times its published "
-    "scaling "
+    "A score is the mean time of a result's runs, without the fastest and the slowest, times its scaling "
     "factor. rcpscan recomputes it from the logs. It is not the compliance checker, so an official result "
     "may differ.",
     "Results compare only within one benchmark, version and division. Systems differ in software and "
-    "settings too, and "
-    "GPU-minutes do not compare across chips.",
+    "settings too, and GPU-minutes do not compare across chips.",
 )
 
 

@@ -109,15 +109,10 @@ def _own_cost(group: GroupRow, size: Size, choice: Choice) -> str:
     return f", at {n.in_currency(group.cost_mean, choice.settings.currency)}"
 
 
-def _system(group: GroupRow, label: str) -> str:
-    marks = [
-        *(
-            ["unreviewed"]
-            if group.timed_by == "score" and group.kind != "submission" and not group.published
-            else []
-        ),
-        *(["choice"] if group.recommended else []),
-    ]
+def _system(group: GroupRow, label: str, choice: Choice) -> str:
+    is_beside_results = group.kind != "submission" or any(each.published for each in choice.groups)
+    marks = ["unreviewed"] if group.timed_by == "score" and is_beside_results and not group.published else []
+    marks += ["choice"] if group.recommended else []
     return label + (f" ({', '.join(marks)})" if marks else "")
 
 
@@ -128,7 +123,7 @@ def ranking_table(choice: Choice, most: int | None = None) -> Table:
         groups = sorted(
             groups,
             key=lambda group: (
-                not group.cost_mean or bool(group.too_few_runs) or group.fits_deadline is False,
+                not group.cost_mean or bool(group.barred_because) or group.fits_deadline is False,
                 group.cost_mean or math.inf,
             ),
         )
@@ -140,7 +135,7 @@ def ranking_table(choice: Choice, most: int | None = None) -> Table:
             else n.whole(group.tie_rank)._replace(text=f"={group.tie_rank}", pattern='"="0')
             if group.tie_rank in tied
             else n.whole(group.tie_rank),
-            "System": _system(group, without_count(group)),
+            "System": _system(group, without_count(group), choice),
             "GPUs": size_name(group.gpus, group.hardware),
             "Category": (group.availability or "").removeprefix("Available ")
             if not most or not (group.availability or "Available").startswith("Available")
@@ -167,23 +162,22 @@ def ranking_table(choice: Choice, most: int | None = None) -> Table:
 
 def provisional(group: GroupRow) -> str | None:
     if group.runs_to_go and group.runs_required:
-        return (
-            f"{group.runs_required - group.runs_to_go} of {group.runs_required} runs, {group.runs_to_go} to "
-            "go"
-        )
+        ended = group.runs_required - group.runs_to_go
+        return f"{ended} of {group.runs_required} runs, {group.runs_to_go} to go"
     return "a run is unfinished" if group.provisional and not group.too_few_runs else None
 
 
 def scores_table(choice: Choice) -> Table:
     rows: list[Row] = [
         {
-            "System" if group.timed_by == "score" else "Size": _system(group, group.label),
+            "System" if group.timed_by == "score" else "Size": _system(group, group.label, choice),
             "Runs that count": n.share(
                 sum(not run.slowest_because for run in choice.runs[group.id]), group.runs
             ),
             "Batch": n.whole(group.batch_size),
             "Raw score, min": n.minutes(group.score_raw_minutes),
             "Scaling factor": n.fixed(group.scaling_factor, 4),
+            "Its scaling.json, not used": n.fixed(group.stated_factor, 4),
             _SCORE: n.minutes(group.score_minutes),
             "Provisional": provisional(group),
             "Convergence test": group.rcp_verdict,

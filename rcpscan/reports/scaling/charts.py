@@ -112,7 +112,7 @@ def seeds(choice: Choice) -> Iterator[Chart]:
         for group in groups
     ]
     spreads = {
-        row: each.minutes_spread if is_timed else each.samples_spread
+        row: each.spread_of("minutes" if is_timed else "samples")
         for row, each in enumerate(groups)
         if values[row]
     }

@@ -12,11 +12,11 @@ from rcpscan.text import listed
 
 METHOD = (
     "A run's time goes from the start of its clock to the first evaluation that meets the quality target. "
-    "Runs are "
-    "one group only where neither their logged settings nor their folders' speeds differ.",
+    "Runs are one group only where neither their logged settings nor their "
+    "folders' speeds differ.",
     "Speedup is a ratio of mean times, with Welch's 95% interval. The time to allow (P90) is the bound "
-    "that nine "
-    "runs in ten are predicted to stay under. Both assume independent runs whose times are roughly normal.",
+    "that nine runs in ten are predicted to stay under. Both assume independent runs whose times are "
+    "roughly normal.",
 )
 
 
@@ -109,8 +109,7 @@ def _steps(choice: Choice) -> Iterator[Block]:
     is_priced = all(step.cost_per_hour_saved for step in steps if step.extra_gpu_hours_per_hour_saved)
     saving = [
         f"{n.in_currency(step.cost_per_hour_saved or 0, currency) if is_priced else n.fixed(extra, 1).text} "
-        "from "
-        f"{sentences.span_words(choice.by_id[step.start], choice.by_id[step.end])}"
+        f"from {sentences.span_words(choice.by_id[step.start], choice.by_id[step.end])}"
         for step in steps
         if (extra := step.extra_gpu_hours_per_hour_saved)
     ]
@@ -127,8 +126,7 @@ def _certainty(choice: Choice) -> Iterator[Block]:
     if any(group.converged > 1 and group.minutes_mean for group in choice.groups):
         yield from paragraph(
             "Runs of one size differ by chance. The intervals say how well the mean is known; a single run "
-            "varies "
-            "more, which is why a choice rests on the time to allow."
+            "varies more, which is why a choice rests on the time to allow."
         )
         yield tables.time_table(choice)
         yield from [*charts.trade_off(choice), *charts.seeds(choice)][1:]

@@ -142,8 +142,7 @@ def resolution(choice: Choice) -> str | None:
     of_mean = " to ".join(dict.fromkeys(f"{value:.0%}" for value in (shares[0], shares[-1])))
     return (
         f"The target is {choice.groups[0].target}. Evaluations lie {apart} {choice.unit} apart, {of_mean} "
-        "of a run: "
-        "no time is known more finely."
+        "of a run: no time is known more finely."
     )
 
 

@@ -94,14 +94,14 @@ def steps_table(choice: Choice) -> Table:
 
 
 def time_table(choice: Choice) -> Table:
-    rows = [_spread_row(group, group.minutes_spread, n.minutes) for group in choice.groups]
+    rows = [_spread_row(group, group.spread_of("minutes"), n.minutes) for group in choice.groups]
     return Table("Time", "Time to target over the runs, in minutes (unverified).", rows)
 
 
 def progress_table(choice: Choice) -> Iterator[Table]:
     if least := min((group.samples_min for group in choice.groups if group.samples_min), default=0):
         unit, show = (f"millions of {choice.unit}", n.millions) if least >= 1e7 else (choice.unit, n.amount)
-        rows = [_spread_row(group, group.samples_spread, show) for group in choice.groups]
+        rows = [_spread_row(group, group.spread_of("samples"), show) for group in choice.groups]
         yield Table("Progress", f"Progress to target over the runs, in {unit} (unverified).", rows)
 
 
@@ -109,9 +109,9 @@ def _spread_row(group: GroupRow, spread: Spread, show: Callable[[float | None], 
     return {
         "Size": _label(group),
         "Batch": n.whole(group.batch_size),
-        "Min": show(spread.least),
+        "Min": show(spread.min),
         "Mean": show(spread.mean),
-        "Max": show(spread.most),
+        "Max": show(spread.max),
         "95% interval of the mean": n.interval(show(spread.low), show(spread.high)),
         "Spread (CV)": n.percent(spread.cv),
     }

@@ -1,12 +1,12 @@
 """The look of every chart. Colour is never the only cue, so each survives grey print."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
-import matplotlib
+import matplotlib.style
 
 WIDTH_INCHES, NARROW_INCHES = 6.6, 3.7
 INK = "#222222"
@@ -39,37 +39,16 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-# matplotlib shares caches between figures, so one chart is drawn at a time.
+# matplotlib shares its settings and caches between figures, so one chart is drawn at a time.
 _DRAWING = threading.Lock()
-# Every read and write of rcParams goes through these.
-_ACCESSORS = ("_get", "_set", "_update_raw")
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Starts from matplotlib's defaults, so that a user's matplotlibrc changes no report.
-
-    rcParams is one object for the whole process, and a style context would overwrite it under the host's
-    other threads. Instead, this thread alone is led to a copy.
-    """
-    host = matplotlib.rcParams
-    with _DRAWING, catch_warnings():
+    """Starts from matplotlib's defaults, so that a user's matplotlibrc changes no report."""
+    with _DRAWING, catch_warnings(), matplotlib.style.context(["default", _SETTINGS]):
         filterwarnings("ignore", "Glyph .* missing from font")
-        own = matplotlib.rcParamsDefault.copy()
-        own.update(_SETTINGS | {"backend": "agg"})
-        try:
-            vars(host).update(
-                {name: _by_thread(getattr(own, name), getattr(host, name)) for name in _ACCESSORS}
-            )
-            yield
-        finally:
-            for name in _ACCESSORS:
-                vars(host).pop(name, None)
-
-
-def _by_thread(here: Callable[..., Any], elsewhere: Callable[..., Any]) -> Callable[..., Any]:
-    thread = threading.get_ident()
-    return lambda *arguments: (here if threading.get_ident() == thread else elsewhere)(*arguments)
+        yield
 
 
 def colour(style: int) -> str:

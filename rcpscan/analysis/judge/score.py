@@ -1,29 +1,27 @@
 """The recomputed score and the measured energy of a group."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import replace
 from statistics import fmean
 
 from rcpscan.records.base import Finding
 from rcpscan.records.groups import Group, ScalingOrigin, Score
 from rcpscan.records.runs import Run
 from rcpscan.stats.intervals import olympic
-from rcpscan.text import counted
 
 
-def scored(
-    group: Group, factor: float | None, origin: ScalingOrigin, findings: Sequence[Finding] = ()
-) -> Group:
-    rules, runs = group.rules, entered_runs(group)
-    to_go = max((rules.runs_required or 0) - len(runs), 0)
+def scored(group: Group, origin: ScalingOrigin = "RCP test", factor: float | None = None) -> Group:
+    """The factor of an RCP test comes later, with its verdict."""
+    rules, runs = group.rules, _entered(group)
+    # A result's file is an entry whatever it holds. Elsewhere a run must be seen to end.
+    ended = len(runs) if group.kind == "submission" or group.published else sum(map(_has_ended, runs))
+    to_go = max((rules.runs_required or 0) - ended, 0)
     entries = [(minutes, run) for run in runs for minutes in run.scored_minutes]
     finished = [(minutes, run) for minutes, run in entries if minutes]
     failed = len(entries) - len(finished)
     order = [(minutes, index) for index, (minutes, _) in enumerate(finished)]
     kept = [finished[index] for _, index in olympic(order, rules.runs_dropped, failed)]
-    raw = fmean(minutes for minutes, _ in kept) if kept else None
-    joules, power_findings = _energy(kept)
+    joules, notes = _energy(kept)
     score = Score(
         scored=True,
         runs_required=rules.runs_required,
@@ -31,56 +29,38 @@ def scored(
         runs_to_go=to_go,
         provisional=to_go > 0 or (not group.is_complete and len(runs) < len(group.runs)),
         runs_slowest=failed,
-        score_raw_minutes=raw,
+        score_raw_minutes=fmean(minutes for minutes, _ in kept) if kept else None,
         scaling_origin=origin,
         energy_joules=joules,
     )
-    notes = [
+    notes += [
         Finding(code="counts-as-slowest", message=f"Counts as the slowest run: {reason}.", path=run.path)
         for run in runs
         if (reason := run.slowest_because) and not run.unreadable
     ]
-    if score.too_few_runs:
-        message = (
-            f"{len(runs)} of {rules.runs_required} runs, {to_go} to "
-            f"go{': the score is provisional' if kept else ''}."
-        )
-        notes.append(Finding(code="too-few-runs", message=message))
-    if not kept and (failed or not to_go):
-        message = f"No score: {_why_no_score(runs, failed, len(entries), rules.runs_dropped)}."
-        notes.append(Finding(code="no-score", message=message))
-    elif kept and len(runs) < len(entries):
-        message = (
-            "The score counts each differing result file, as the official summarizer does, copies included."
-        )
+    if kept and len(runs) < len(entries):
+        message = "The score counts each result file, as the official summarizer does, copies included."
         notes.append(Finding(code="duplicate-run", message=message))
-    return replace(
-        group, score=scaled(score, factor), findings=(*group.findings, *findings, *notes, *power_findings)
-    )
+    return replace(group, score=scaled(score, factor), findings=(*group.findings, *notes))
 
 
-def _why_no_score(runs: Sequence[Run], failed: int, entries: int, dropped: int) -> str:
-    if failed <= dropped:
-        return f"dropping {dropped} at each end of {counted(entries, 'run')} leaves none"
-    reasons = Counter(run.slowest_because for run in runs if run.slowest_because)
-    cause = (
-        f" ({'each' if len(reasons) == 1 else 'one'} because {reasons.most_common()[0][0]})"
-        if reasons
-        else ""
-    )
-    return f"{failed} of {counted(entries, 'run')} count as the slowest{cause}, and only {dropped} may"
+def _has_ended(run: Run) -> bool:
+    return bool(run.status) or run.unreadable
 
 
-def entered_runs(group: Group) -> list[Run]:
-    """A submission's file is one entry, as in the official summarizer. Elsewhere a run may still be going."""
+def _entered(group: Group) -> list[Run]:
+    """Every run that is handed in; else a result's files, as officially, or what has ended."""
+    if group.handed_in:
+        return list(group.runs)
     if group.is_complete:
         return list({run.path: run for run in reversed(group.runs)}.values())[::-1]
-    return [run for run in group.runs if run.status or run.unreadable]
+    return list(filter(_has_ended, group.runs))
 
 
 def scaled(score: Score, factor: float | None) -> Score:
     raw, joules = score.score_raw_minutes, score.energy_joules
-    return score.but(
+    return replace(
+        score,
         scaling_factor=factor,
         score_minutes=raw * factor if raw and factor else None,
         energy_joules=joules and joules / (score.scaling_factor or 1) * (factor or 1),

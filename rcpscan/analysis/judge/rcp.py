@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from copy import replace
 from functools import cache
 
-from rcpscan.analysis.rcp_bounds import Point, Reading, reference_points, run_test
-from rcpscan.analysis.score import scaled
+from rcpscan.analysis.judge.rcp_bounds import Interpretation, Point, reference_points, run_test
+from rcpscan.analysis.judge.score import scaled
 from rcpscan.records.base import Finding, Number
 from rcpscan.records.convergence import Audit, AuditOutcome, Convergence, OwnTable, RcpTest
 from rcpscan.records.groups import Group
 from rcpscan.rules.benchmarks import Rules
-from rcpscan.rules.rcp_tables import official_lists, tables_version
 from rcpscan.text import counted, listed
 
 ROUND_IN_DOUBT = "the verdict depends on the round"
@@ -34,32 +33,23 @@ def converged_at(group: Group) -> list[Number | None]:
     ]
 
 
-def judged(
-    group: Group, open_rounds: Sequence[str], own: OwnTable | None = None, *, is_reviewed: bool = False
-) -> Group:
-    """With its verdict, and its score scaled by it. `open_rounds` are those that its source may be of.
-
-    `is_reviewed` says that these very runs were published as a result.
-    """
+def tested(group: Group, open_rounds: Sequence[str] = (), own: OwnTable | None = None) -> Group:
+    """With its verdict, and its score scaled by it. `open_rounds` are those that its source may be of."""
     factors: list[float | None] = [1.0]
     outcome, notes = Convergence(), []
     if group.setup.division != "open":
         rounds = [group.rules.round] if group.rules.round else open_rounds or group.rules.rounds
-        outcomes = [_test(group, group.rules.in_round(name), own, Reading()) for name in [*rounds] or [""]]
+        outcomes = [
+            _test(group, group.rules.in_round(name), own, Interpretation()) for name in [*rounds] or [""]
+        ]
         outcome, factors = outcomes[-1], [_factor(each) for each in outcomes]
         if len({each.rcp_verdict for each in outcomes}) > 1:
             outcome = Convergence(rcp_verdict="untested", rcp=RcpTest(reason=ROUND_IN_DOUBT))
-            notes = [
-                (
-                    "rcp-round",
-                    f"No RCP verdict: it differs between rounds {listed(rounds)}. Name one with --round.",
-                )
-            ]
+            message = f"No RCP verdict: it differs between rounds {listed(rounds)}. Name one with --round."
+            notes = [("rcp-round", message)]
         else:
             notes = list(
-                _qualifications(
-                    group, group.rules.in_round(rounds[-1] if rounds else None), own, outcome, is_reviewed
-                )
+                _qualifications(group, group.rules.in_round(rounds[-1] if rounds else None), own, outcome)
             )
     score = group.score
     if score.scaling_origin == "RCP test":
@@ -71,6 +61,12 @@ def judged(
             notes.append(
                 ("rcp-factor", f"Only a raw score: the RCP factor that a submission would get {cause}.")
             )
+    if score.stated_factor and abs(score.stated_factor - (score.scaling_factor or 0)) > 1e-6:
+        used = f"; the RCP test gives {score.scaling_factor:.6f}" if score.scaling_factor else ""
+        message = (
+            f"Its scaling.json says {score.stated_factor:.6f}, which only a published result keeps{used}."
+        )
+        notes.append(("scaling-file", message))
     findings = tuple(Finding(code=code, message=message, stage="rcp") for code, message in notes)
     return replace(group, score=score, convergence=outcome, convergence_findings=findings)
 
@@ -83,7 +79,7 @@ def _factor(outcome: Convergence) -> float | None:
     return test.norm_factor if (test.margin or 0) > -1e-9 else 1.0
 
 
-def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) -> Convergence:
+def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Interpretation) -> Convergence:
     if own:
         points = reference_points(own.lists_for(rules), rules.runs_dropped, reading)
         table = RcpTest(table=own.name, table_origin="given with --table", reason="")
@@ -92,20 +88,21 @@ def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) ->
         table = RcpTest(
             table=rules.round and f"v{rules.round}",
             table_origin=group.setup.round_origin or _ASSUMED,
-            table_version=tables_version(),
+            table_version=rules.book.rcp_tables["origin"],
             reason="",
         )
     if obstacle := NO_TABLE if not points else _missing_key(group):
-        return Convergence(rcp_verdict="untested", rcp=table.but(reason=obstacle))
+        return Convergence(rcp_verdict="untested", rcp=replace(table, reason=obstacle))
     rules = rules if rules.runs_required else rules._replace(runs_required=len(group.runs))
-    values, is_open = converged_at(group), [run.status is None and not run.converged for run in group.runs]
+    values = converged_at(group)
+    is_open = [run.status is None and (group.handed_in or not run.converged) for run in group.runs]
     # A submission is complete as it stands, and its one unfinished run is dropped as the slowest.
     if not any(is_open) or (group.is_complete and values.count(None) <= rules.runs_dropped):
         outcome = run_test(values, group.setup.batch_size, points, rules, table, reading)
         if outcome.rcp_verdict == "fail" and any(trained := [run.train_samples for run in group.runs]):
             other = run_test(trained, group.setup.batch_size, points, rules, table, reading)
             if other.rcp and other.rcp_verdict == "pass":
-                return other.but(rcp=other.rcp.but(reason=f"{other.rcp.reason}, by train_samples"))
+                return replace(other, rcp=replace(other.rcp, reason=f"{other.rcp.reason}, by train_samples"))
         return outcome
     ended = [value for value, is_going in zip(values, is_open, strict=True) if not is_going]
     so_far = run_test(ended, group.setup.batch_size, points, rules, table, reading).rcp or table
@@ -113,7 +110,7 @@ def _test(group: Group, rules: Rules, own: OwnTable | None, reading: Reading) ->
         f"{sum(is_open)} of {counted(len(values), 'run')} without a run_stop: still going, killed or "
         "unreadable"
     )
-    return Convergence(rcp_verdict="untested", rcp=so_far.but(reason=reason))
+    return Convergence(rcp_verdict="untested", rcp=replace(so_far, reason=reason))
 
 
 def _missing_key(group: Group) -> str | None:
@@ -132,27 +129,27 @@ def _missing_key(group: Group) -> str | None:
 
 
 def _qualifications(
-    group: Group, rules: Rules, own: OwnTable | None, outcome: Convergence, is_reviewed: bool
+    group: Group, rules: Rules, own: OwnTable | None, outcome: Convergence
 ) -> Iterator[tuple[str, str]]:
     verdict, test = outcome.rcp_verdict, outcome.rcp or RcpTest(reason="")
-    is_final = group.kind == "reference" or (group.kind == "submission" and is_reviewed)
+    is_final = group.kind == "reference" or (group.kind == "submission" and group.published)
     so_far = f"provisional, on {len(group.runs)} of {rules.runs_required} runs"
     is_provisional = len(group.runs) < (rules.runs_required or 0) and not is_final
     if verdict in ("fail", "missing"):
         too_fast = "the runs converge faster than the reference allows; " if (test.margin or 0) < 0 else ""
-        today = f" by today's checker ({tables_version()}), though the result was published"
-        caveat = f" ({so_far})" if is_provisional else today if is_reviewed and not own else ""
+        today = f" by today's checker ({test.table_version}), though the result was published"
+        caveat = f" ({so_far})" if is_provisional else today if group.published and not own else ""
         yield "rcp-verdict", f"RCP {verdict}{caveat}: {too_fast}{test.reason}."
     elif verdict == "untested":
         return
     elif is_provisional:
         yield "rcp-provisional", f"The RCP {verdict} is {so_far}."
-    written = Reading(trimmed_deviation=True, convex_hull=True, slack=rules.round == "5.0")
+    written = Interpretation(trimmed_deviation=True, convex_hull=True, slack=rules.round == "5.0")
     if (otherwise := _test(group, rules, own, written).rcp_verdict) != verdict:
         alone = [
             key
             for key, value in written._asdict().items()
-            if _test(group, rules, own, Reading(**{key: value})).rcp_verdict != verdict
+            if _test(group, rules, own, Interpretation(**{key: value})).rcp_verdict != verdict
         ]
         because = listed(_DEPARTURES[key] for key in alone or ("trimmed_deviation", "convex_hull"))
         message = (
@@ -170,15 +167,15 @@ def _qualifications(
 
 
 @cache
-def official_points(rules: Rules, reading: Reading) -> list[Point]:
-    return reference_points(official_lists(rules), rules.runs_dropped, reading)
+def official_points(rules: Rules, reading: Interpretation) -> list[Point]:
+    return reference_points(rules.rcp_lists, rules.runs_dropped, reading)
 
 
 def audit(group: Group, own: OwnTable | None) -> Audit:
     """For reference logs: upstream writes its tables by hand, so they can disagree with the logs."""
     used = group.convergence.rcp and group.convergence.rcp.table
     rules = group.rules.in_round((used or "").removeprefix("v"))
-    lists = own.lists_for(group.rules) if own else official_lists(rules)
+    lists = own.lists_for(group.rules) if own else rules.rcp_lists
     logged = Counter(value for value in converged_at(group) if value is not None)
     table = Counter(round(value, 3) for value in lists.get(group.setup.batch_size or 0, []))
     return Audit(

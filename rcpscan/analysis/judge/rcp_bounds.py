@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import replace
 from itertools import pairwise
 from statistics import fmean, pstdev
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rcpscan.records.base import Number
 from rcpscan.records.convergence import Convergence, RcpTest, Verdict
@@ -13,7 +14,7 @@ from rcpscan.stats.intervals import olympic
 from rcpscan.stats.student import t_quantile
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """The defaults are the checker's; each other value is what the written rules say."""
 
     trimmed_deviation: bool = False
@@ -28,7 +29,9 @@ class Point(NamedTuple):
     runs: int
 
 
-def reference_points(lists: Mapping[int, Sequence[float]], dropped: int, reading: Reading) -> list[Point]:
+def reference_points(
+    lists: Mapping[int, Sequence[float]], dropped: int, reading: Interpretation
+) -> list[Point]:
     """The table's points that survive pruning, by batch size."""
     points = [
         Point(batch_size, fmean(kept), pstdev(kept if reading.trimmed_deviation else values), len(kept))
@@ -56,7 +59,7 @@ def _between(low: Point, high: Point, batch_size: int, runs: int) -> Point:
     return Point(batch_size, line(low.mean, high.mean), line(low.deviation, high.deviation), runs)
 
 
-def lower_bound(point: Point, rules: Rules, reading: Reading) -> float:
+def lower_bound(point: Point, rules: Rules, reading: Interpretation) -> float:
     submitted = max((rules.runs_required or 0) - 2, 1)
     t = t_quantile(0.95, max(point.runs + submitted - 2, 1))
     bound = max(point.mean - t * point.deviation * math.sqrt(1 / point.runs + 1 / submitted), 0.0)
@@ -81,12 +84,12 @@ def run_test(
     points: Sequence[Point],
     rules: Rules,
     table: RcpTest,
-    reading: Reading,
+    reading: Interpretation,
 ) -> Convergence:
     """`values` is each run's progress at convergence, None for a run that did not converge."""
 
-    def outcome(verdict: Verdict, reason: str, **figures: float) -> Convergence:
-        return Convergence(rcp_verdict=verdict, rcp=table.but(reason=reason, **figures))
+    def outcome(verdict: Verdict, reason: str, **figures: Any) -> Convergence:
+        return Convergence(rcp_verdict=verdict, rcp=replace(table, reason=reason, **figures))
 
     if batch_size is None:
         return outcome("fail", "the runs do not log one global batch size")

@@ -1,1 +1,0 @@
-"""Whether a delivery keeps its promise."""

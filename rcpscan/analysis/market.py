@@ -1,0 +1,105 @@
+"""One function prices an option, one holds it to the buyer's limits, and one chooses."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+from rcpscan.errors import InputError
+from rcpscan.records.choices import Basis, Option
+from rcpscan.records.offers import Offer
+from rcpscan.records.settings import Limits, Settings
+from rcpscan.rules.chips import chip_of, fits, is_narrower
+
+
+def priced(option: Option, offer: Offer | None, settings: Settings) -> Option:
+    """At the offer's price or, with none, at the general one if there is that."""
+    price = offer.gpu_hour(settings) if offer else settings.price
+    gpus = offer.rented_for(option.gpus) if offer and option.gpus else option.gpus
+    minutes, step = option.timing.minutes, settings.billing_minutes
+    if minutes and step and not (offer and offer.purchase):
+        # Rounding first keeps a run of exactly one step from being billed for two.
+        minutes = step * fmean(math.ceil(round(each / step, 9)) for each in option.timing.averaged)
+    hours = gpus * minutes / 60 if gpus and minutes else None
+    cost = hours * price if hours and price else None
+    return option._replace(offer=offer, price=price, paid_gpus=gpus, billed_gpu_hours=hours, cost=cost)
+
+
+def within(minutes: float | None, limits: Limits) -> bool | None:
+    """None where there is no limit, or no time to hold to it."""
+    return minutes <= limits.deadline_minutes if minutes and limits.deadline_minutes else None
+
+
+def passed_over_because(option: Option, limits: Limits) -> str | None:
+    if option.barred_because:
+        return option.barred_because
+    if not limits.deadline_minutes:
+        # With no deadline, nothing bounds the risk of a prediction.
+        return "a prediction needs a deadline" if option.is_predicted else None
+    if option.timing.bound is None:
+        return "one run cannot bound the time"
+    return None if within(option.timing.bound, limits) else "too slow"
+
+
+class Ranking(NamedTuple):
+    basis: Basis
+    options: list[Option]
+    """Those that may be chosen, the choice first."""
+
+    @property
+    def choice(self) -> str | None:
+        return self.options[0].key if self.options else None
+
+    def expense_of(self, option: Option) -> float | None:
+        return self.basis and (option.cost if self.basis == "cost" else option.billed_gpu_hours)
+
+
+def choose(options: Sequence[Option], settings: Settings) -> Ranking:
+    """The cheapest within the limits; of two that cost the same the faster, and then the first by name."""
+    chips = {option.hardware for option in options if option.gpus and not option.barred_because}
+    # GPU-minutes do not compare across chips.
+    basis: Basis = "cost" if settings.has_prices else "gpu_minutes" if len(chips) == 1 else None
+    ranking = Ranking(basis if chips else None, [])
+    allowed = [
+        each for each in options if ranking.expense_of(each) and not passed_over_because(each, settings)
+    ]
+    allowed.sort(key=lambda each: (_rounded(ranking.expense_of(each)), each.timing.minutes, each.key))
+    return ranking._replace(options=allowed)
+
+
+def is_for(offer: Offer, names: Iterable[str]) -> bool:
+    return any(fits(offer.accelerator, name) for name in names)
+
+
+def offers_for(names: Sequence[str], offers: Iterable[Offer]) -> list[Offer]:
+    """Each vendor's most specific rows for the accelerator that goes by these names."""
+    fitting = [offer for offer in offers if is_for(offer, names)]
+    best = [
+        offer
+        for offer in fitting
+        if not any(
+            other.is_from(offer.vendor) and is_narrower(other.accelerator, offer.accelerator)
+            for other in fitting
+        )
+    ]
+    for one, other in combinations(best, 2):
+        is_rival = not (one.is_bid or other.is_bid) and one.is_from(other.vendor) and one.size == other.size
+        if is_rival and not math.isclose(one.gpu_price, other.gpu_price):
+            raise InputError(
+                f"--prices: {one.name} and {other.name} both fit {names[0]}. Give one row for "
+                f"{chip_of(names[0]) or 'that full name'}."
+            )
+    return best
+
+
+def at_best_price(option: Option, offers: Iterable[Offer], settings: Settings) -> Option:
+    """With the cheapest of these offers, in whole instances; the order of their rows decides nothing."""
+    quotes = (priced(option, offer, settings) for offer in sorted(offers, key=repr))
+    best = min(quotes, key=lambda each: _rounded(each.cost or each.price), default=None)
+    return best or priced(option, None, settings)
+
+
+def _rounded(expense: float | None) -> float:
+    """Its last digits depend on how a price was quoted."""
+    return float(f"{expense or 0:.11g}")
