@@ -7,6 +7,7 @@ ORG/results and ORG/systems need be checked out. The same clones and polars give
 import io
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from rcpscan.catalogue import index, tables
@@ -45,22 +46,28 @@ def read_round(clone: Path, publication: Publication) -> Measurements:
             )
         else:
             whole |= set(cell.files())
-    files = tuple(SourceFile(path, clone / path, (clone / path).stat().st_size) for path in sorted(whole))
+    files = [SourceFile(path, clone / path, (clone / path).stat().st_size) for path in sorted(whole)]
+    return measure_round(files, publication, findings)
+
+
+def measure_round(
+    files: Sequence[SourceFile], publication: Publication, findings: Sequence[Finding] = ()
+) -> Measurements:
     resolver, scope = Resolver(), Scope()
     origin = tables.origin_of(publication, resolver.book)
-    source = Source(origin, files, findings=tuple(findings), address=publication.repository)
+    source = Source(origin, tuple(files), findings=tuple(findings), address=publication.repository)
     return measured(measurements_of(*read_source(source, scope, resolver), scope, resolver.book), scope)
 
 
-def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
+def files_of(rounds: dict[Publication, Measurements]) -> dict[str, bytes]:
     files = {}
-    for name, frame in tables.frames_of(rounds).items():
+    for name, frame in tables.frames_of(list(rounds.values())).items():
         stream = io.BytesIO()
         frame.write_parquet(stream, compression="zstd", compression_level=19, row_group_size=2500)
         files[f"{name}.parquet"] = stream.getvalue()
     keys = [
         (key, publication)
-        for publication, part in zip(shipped_rulebook().catalogued, rounds, strict=True)
+        for publication, part in rounds.items()
         for group in part.groups
         for key in (
             index.result_key(group),
@@ -71,8 +78,9 @@ def files_of(rounds: list[Measurements]) -> dict[str, bytes]:
 
 
 if __name__ == "__main__":
-    published = shipped_rulebook().catalogued
-    clones = [Path(sys.argv[1]) / each.repository.partition("/")[2] for each in published]
-    for name, data in files_of(list(map(read_round, clones, published, strict=True))).items():
+    clones = {
+        each: Path(sys.argv[1], each.repository.partition("/")[2]) for each in shipped_rulebook().catalogued
+    }
+    for name, data in files_of({each: read_round(clone, each) for each, clone in clones.items()}).items():
         with replacing(tables.FOLDER / name) as stream:
             stream.write(data)

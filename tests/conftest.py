@@ -18,7 +18,7 @@ settings.register_profile(
     "seeded",
     derandomize=True,
     database=None,
-    max_examples=60,
+    max_examples=60 * int(os.environ.get("RCPSCAN_TEST_EXAMPLES", "1")),
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )

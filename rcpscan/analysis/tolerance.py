@@ -21,7 +21,8 @@ def suggested_tolerance(like: Sequence[Group], everyone: Sequence[Group]) -> flo
     groups = list(like)
     if len(_scatter(like)) < _FEWEST_RUNS:
         newest, own = max((each.rules.round or "" for each in everyone), default=""), set(map(id, like))
-        groups += [each for each in everyone if (each.rules.round or "") == newest and id(each) not in own]
+        others = (each for each in everyone if (each.rules.round or "") == newest and id(each) not in own)
+        groups += sorted(others, key=_place)
     rules, scatter = everyone[0].rules if everyone else None, _scatter(groups)
     if not (rules and rules.runs_required and len(scatter) >= rules.runs_required):
         return None
@@ -33,6 +34,11 @@ def suggested_tolerance(like: Sequence[Group], everyone: Sequence[Group]) -> flo
     if len(groups) > len(like) and (few := _scatter(like)):
         excess = max(excess, _excess(few, rules))  # Steadier systems must not speak for this one.
     return round(max(math.ceil(excess / _STEP), 1) * _STEP, 3)
+
+
+def _place(group: Group) -> tuple[str, Sequence[float]]:
+    """The draws are seeded, so how the sources were named or ordered must not move a run."""
+    return f"{group.system.org}/{group.system.system}/" if group.published else "", group.timing.times
 
 
 def _excess(scatter: Sequence[float], rules: Rules) -> float:

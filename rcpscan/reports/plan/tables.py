@@ -74,7 +74,7 @@ def _note(option: PlanOption, part: Part) -> str | None:
 
 def options_table(part: Part, most: int | None = None) -> Table:
     options, is_priced = by_importance(part), part.pick.basis == "cost"
-    shown = [each for each in options if each.cost or not is_priced or not most][:most]
+    shown = ([each for each in options if each.cost or not most] or options)[:most]
     if is_priced:
         shown.sort(key=lambda each: (each.cost is None, bool(each.passed_over_because), each.cost))
     elif len({each.chip for each in shown}) == 1:

@@ -61,14 +61,17 @@ def live_table(part: Part) -> Table:
     deadline = Input("deadline", "Deadline, minutes", settings.deadline_minutes)
     has_list = part.pick.basis == "cost"
     rows: list[Row] = []
-    for option in (each for each in part.options if not each.barred_because):
+    # Of two that cost the same, the formula takes the first, which must be the one that `choose` takes.
+    options = sorted(part.options, key=lambda each: (each.minutes, each.id))
+    for place, option in enumerate((each for each in options if not each.barred_because), 1):
         is_allowed = option.fits_deadline if settings.deadline_minutes else option.measured
         unbounded = "TRUE" if option.measured else "FALSE"
+        rounded = 'IFERROR(ROUND({2},9),"")'
         allowed = Formula(
-            f'IF(IF(ISNUMBER({{0}}),AND(ISNUMBER({{1}}),{{1}}<={{0}}),{unbounded}),{{2}},"")',
+            f'IF(IF(ISNUMBER({{0}}),AND(ISNUMBER({{1}}),{{1}}<={{0}}),{unbounded}),{rounded},"")',
             (deadline, _BOUND, cost),
         )
-        least = Formula('IF(ISNUMBER({0}),IF({0}=MIN({1}),"choice",""),"")', (_ELIGIBLE, Whole(_ELIGIBLE)))
+        least = Formula(f'IF(IFERROR(MATCH(MIN({{0}}),{{0}},0),0)={place},"choice","")', (Whole(_ELIGIBLE),))
         rows.append(
             {
                 "Option": option.label + ("" if option.measured else " (predicted)"),
