@@ -48,11 +48,10 @@ def _is_wording(key: str, value: object) -> bool:
 def _by_name(entries: list[Any]) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for index, entry in enumerate(entries):
-        name = (
-            next((entry[key] for key in _NAMES if entry.get(key)), index)
-            if isinstance(entry, dict)
-            else index
-        )
+        # A reason has a verdict, and goes by its code, as older ones have no path.
+        fields = entry if isinstance(entry, dict) else {}
+        keys = ("code", *_NAMES) if "verdict" in fields else _NAMES
+        name = next((fields[key] for key in keys if fields.get(key)), index)
         name = str(min(name) if isinstance(name, list) else name)
         while name in named:
             name += "+"

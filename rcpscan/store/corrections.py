@@ -5,7 +5,17 @@ from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 Sign = Literal[
-    "regrouped", "untimed", "factor", "repeats", "proof", "nights", "bid", "older round", "workload", "prices"
+    "regrouped",
+    "untimed",
+    "factor",
+    "repeats",
+    "proof",
+    "nights",
+    "bid",
+    "older round",
+    "workload",
+    "prices",
+    "vendor",
 ]
 """What a report's own logs and settings must show before a wide correction is named."""
 
@@ -64,7 +74,7 @@ CORRECTIONS = (
     ),
     Correction("0.2.0", _MEASURED, "a run is resumed, unreadable or evaluated off the clock", "untimed"),
     Correction("0.3.0", _MEASURED, "only published logs keep their scaling.json and their copies", "factor"),
-    Correction("0.3.0", _MEASURED, "runs that are met twice count once", "repeats"),
+    Correction("0.3.0", rf"{_MEASURED}|sources\[.*", "runs that are met twice count once", "repeats"),
     Correction("0.3.0", _PLANNED, "an earlier round has as many results, and faster ones", "older round"),
     Correction(
         "0.3.0", _PLANNED, "a bid is judged as a delivery is, and adds no size to other offers", "bid"
@@ -73,8 +83,8 @@ CORRECTIONS = (
     Correction(
         "0.3.0",
         f"{_PRICED}|gpu_hours|{_CHOSEN}",
-        "a vendor is no submitter, a purchase was billed in steps, or nothing has a price",
-        "prices",
+        "a vendor is no submitter, or a purchase was billed in steps",
+        "vendor",
     ),
     Correction(
         "0.3.0",

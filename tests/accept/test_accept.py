@@ -11,6 +11,7 @@ import pytest
 
 import rcpscan
 from fixtures import logs
+from fixtures.generated import CRASHED, FLAWS, MISSED, backdated, with_one_seed
 from rcpscan.files import sha256_of
 
 LORA = "llama2_70b_lora"
@@ -18,14 +19,11 @@ TIMES = [9.0, 9.1, 9.2, 9.3, 9.4, 9.5, 9.6, 9.7, 9.8, 12.0]
 SCORE = fmean(TIMES[1:-1])
 
 
-def run(seed, minutes, **changes):
-    shape = {"values": (1.0, 0.95, 0.92), "samples": 1100, "batch": 8, "status": "success", "benchmark": LORA}
-    timing = {"startup": 0, "warmup": 0, "evaluation": 0, "block": minutes / 3}
-    return logs.log(**{"seed": seed, "start_ms": logs.START_MS + seed * 10**7} | shape | timing | changes)
+run = logs.lora_run
 
 
 def runs(times=TIMES, first=0, **changes):
-    return {f"run_{seed}.log": run(seed, minutes, **changes) for seed, minutes in enumerate(times, first)}
+    return logs.lora_runs(times, first, **changes)
 
 
 def shifted(text):
@@ -65,24 +63,15 @@ def test_the_score_is_held_to_the_promise_and_its_tolerance(accept, promised, to
     assert outcome.runs["use"].to_list() == ["dropped", *["averaged"] * 8, "dropped"]
 
 
-MISSED = {"values": (1.0, 0.99, 0.98), "status": "aborted"}
-OPEN = {name: text.replace('"closed"', '"open"') for name, text in runs().items()}
-EARLY = {
-    name: re.sub(r'\d+(?=, [^\n]*"run_stop")', lambda found: str(int(found[0]) - 120_000), text)
-    for name, text in runs().items()
-}
+OPEN = FLAWS["open division"](runs())
 WANTING = {
     "nine runs": (runs(TIMES[:9]), "incomplete", "too-few-runs"),
     "copies": ({f"run_{at}.log": run(0, 9) for at in range(10)}, "incomplete", "too-few-runs"),
     "copies with new seeds and dates": (runs([9] * 10), "incomplete", "too-few-runs"),
-    "one still going": (
-        runs(TIMES[:9]) | runs([5], 9, values=(1.0,), status=None),
-        "incomplete",
-        "too-few-runs",
-    ),
+    "one still going": (runs(TIMES[:9]) | runs([5], 9, **CRASHED), "incomplete", "too-few-runs"),
     "two miss": (runs(TIMES[:8]) | runs([5, 6], 8, **MISSED), "rejected", "runs-failed"),
     "two claim success": (runs() | runs([5, 6], 10, values=(1.0, 0.99)), "rejected", "runs-failed"),
-    "two more crash": (runs() | runs([5, 6], 10, values=(1.0,), status=None), "rejected", "runs-failed"),
+    "two more crash": (runs() | runs([5, 6], 10, **CRASHED), "rejected", "runs-failed"),
     "converges too fast": (runs(samples=500), "rejected", "rcp"),
     "batch size beyond the table": (runs(batch=2048), "incomplete", "rcp"),
     "open division": (OPEN, "incomplete", "open-division"),
@@ -90,12 +79,8 @@ WANTING = {
     "an empty log": (runs() | {"run_10.log": ""}, "incomplete", "unreadable"),
     "a nested archive": (runs() | {"slow.zip": "x"}, "incomplete", "not-read"),
     "a run replaced": (runs(TIMES[:4]) | runs(TIMES[4:], 5), "incomplete", "runs-withheld"),
-    "one lucky seed": (
-        {name: re.sub(r'("seed", "value": )\d+', r"\g<1>1", text) for name, text in runs().items()},
-        "incomplete",
-        "repeated-seed",
-    ),
-    "a clock stopped early": (EARLY, "incomplete", "off-the-clock"),
+    "one lucky seed": (with_one_seed(runs()), "incomplete", "repeated-seed"),
+    "a clock stopped early": (backdated(runs()), "incomplete", "off-the-clock"),
     "an unknown benchmark beside it": (
         runs() | runs([30], 10, benchmark="other"),
         "incomplete",
@@ -135,9 +120,24 @@ def test_a_submissions_copies_count_once(accept):
     assert codes(accept(files)) == ["too-few-runs"]
 
 
-def test_without_a_round_every_fitting_one_must_agree(accept):
-    assert accept(runs(), round=None).verdict == "accepted"
-    assert accept(runs(), "9m", round=None).verdict == "rejected"
+@pytest.mark.parametrize(
+    ("samples", "promised", "by_round", "unnamed"),
+    [
+        (330_000, "14m", ["accepted", "accepted"], "accepted"),
+        (330_000, "12m", ["rejected", "rejected"], "rejected"),
+        # Faster than v5.0's table allows, and within v5.1's.
+        (260_000, "20m", ["rejected", "accepted"], "incomplete"),
+        # Both pass, and v5.0's larger factor takes the score over the promise.
+        (300_000, "13.8m", ["rejected", "accepted"], "incomplete"),
+    ],
+)
+def test_without_a_round_every_fitting_one_must_agree(accept, samples, promised, by_round, unnamed):
+    shape = {"benchmark": "llama31_405b", "values": (5.9, 5.7, 5.5), "batch": 1152, "samples": samples // 3}
+    files = runs([12.9, 13, 13.1], **shape)
+    assert [accept(files, promised, round=name).verdict for name in ("5.0", "5.1")] == by_round
+    outcome = accept(files, promised, round=None)
+    assert outcome.verdict == unnamed
+    assert (codes(outcome) == ["round-in-doubt"]) == (unnamed == "incomplete")
 
 
 @pytest.mark.parametrize("kept", [10, 1])

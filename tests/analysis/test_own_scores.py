@@ -1,9 +1,12 @@
 """Scores and verdicts for a user's own logs, and what those logs may get wrong."""
 
+import gzip
+
 import pytest
 
 import rcpscan
 from fixtures import logs
+from fixtures.generated import CRASHED, MISSED
 from fixtures.logs import START_MS, event
 
 FACTOR = 3178.6666666666665 / 3072
@@ -22,6 +25,34 @@ def test_own_runs_get_the_factor_of_a_submission_whatever_they_are_called(folder
     summary = rcpscan.summary(folder(lora()), round="5.1")
     assert row(summary, "score_raw_minutes", "score_minutes") == pytest.approx((14.5, 14.5 * FACTOR))
     assert row(summary, "provisional", "scaling_origin") == (False, "RCP test")
+
+
+@pytest.mark.parametrize("name", ["mine", "training_results_v5.1", "mlcommons/training_results_v5.1"])
+@pytest.mark.parametrize("stated", [None, 0.8])
+@pytest.mark.parametrize("laid_out", [True, False])
+def test_neither_a_folders_name_nor_a_scaling_file_sets_the_factor_of_own_logs(
+    folder, name, stated, laid_out
+):
+    files = logs.result("A", "one", range(10, 20), samples=1024) if laid_out else lora()
+    where = "A/results/one/llama2_70b_lora/" if laid_out else ""
+    files |= {f"{where}scaling.json": f'{{"scaling_factor": {stated}}}'} if stated else {}
+    summary = rcpscan.summary(folder(files, name), round="5.1")
+    assert row(summary, "published", "stated_factor") == (False, stated)
+    assert row(summary, "score_minutes") == pytest.approx((14.5 * FACTOR,))
+    assert ("scaling-file" in summary.findings["code"]) == bool(stated)
+
+
+def test_each_run_has_one_state(folder):
+    files = {
+        "converged.log": logs.lora_run(0, 9),
+        "missed.log": logs.lora_run(1, 9, **MISSED),
+        "unfinished.log": logs.lora_run(2, 9, **CRASHED),
+        "unreadable.log.gz": "",
+    }
+    source = folder(files)
+    (source / "unreadable.log.gz").write_bytes(gzip.compress(logs.lora_run(3, 9).encode())[:-40])
+    states = rcpscan.summary(source).runs.select("path", "state").rows()
+    assert sorted(states) == [(name, name.partition(".")[0]) for name in files]
 
 
 def test_a_factor_that_depends_on_the_round_is_not_guessed(folder):

@@ -5,6 +5,8 @@ import pytest
 
 import rcpscan
 from fixtures import logs
+from fixtures.generated import FLAWS
+from fixtures.scenes import around
 
 LORA = "llama2_70b_lora"
 OWNERSHIP = {"utilisation": "70%", "pue": 1.3, "electricity": 0.2}
@@ -140,6 +142,67 @@ def test_a_bid_is_judged_on_its_logs(offers, folder):
     assert (bold.claim, plain.claim) == ("faster than any published", "in line")
     assert "3 of 10 runs" in short.barred_because
     assert chosen(plan) == [bold]
+
+
+@pytest.mark.parametrize(
+    ("flaw", "code"),
+    [
+        ("copies", "too-few-runs"),
+        ("one seed", "repeated-seed"),
+        ("backdated", "off-the-clock"),
+        (None, "rcp"),
+    ],
+)
+def test_a_bid_that_accept_would_refuse_cannot_win(offers, folder, flaw, code):
+    folder(logs.lora_runs(around(10)), "fair")
+    folder(FLAWS[flaw](logs.lora_runs(around(8))) if flaw else logs.lora_runs(around(8), samples=500), "bold")
+    plan = rcpscan.plan(benchmark=LORA, prices=offers("A,B200,8,40,,,,,fair", "B,B200,8,30,,,,,bold"))
+    assert [reason.code for reason in by_vendor(plan, "B").reasons] == [code]
+    assert (chosen(plan), plan.results.picks[0].runner_up) == ([by_vendor(plan, "A")], None)
+    assert "from B is barred" in " ".join(repr(plan).split())
+
+
+def test_a_bids_own_factor_is_not_used(offers, folder):
+    folder(FLAWS["own factor"](logs.lora_runs(around(10), samples=1000)), "bold")
+    plan = rcpscan.plan(benchmark=LORA, prices=offers("B,B200,8,30,,,,,bold"))
+    assert by_vendor(plan, "B").minutes == pytest.approx(10.595555)
+
+
+def test_one_slow_result_does_not_replace_an_earlier_round():
+    plan = rcpscan.plan(benchmark="retinanet", accelerator="B200", price=5, deadline="6m")
+    (choice,) = chosen(plan)
+    assert (choice.gpus, choice.round, round(choice.minutes, 2)) == (64, "5.0", 4.44)
+    assert (choice.newer.round, round(choice.newer.minutes, 1)) == ("5.1", 17.6)
+    assert "Oracle" in plan.to_json() and "at a slower 17.6 minutes" in " ".join(repr(plan).split())
+    (near,) = rcpscan.plan(benchmark="retinanet", accelerator="B200", size=72).results.options
+    assert near.minutes_high < 10
+
+
+def test_two_spellings_of_a_benchmark_add_up(offers):
+    prices = offers("Cloud,B200,1,5.50,,,,,")
+    workloads = ({LORA: 100, "Llama2-70B-LoRA": 50}, {LORA: 150})
+    spelt, plain = (rcpscan.plan(prices=prices, workload=each).results.years for each in workloads)
+    assert spelt == plain
+    assert plain[0].cost == pytest.approx(150 * 5.5 * 8 * 9.805 / 60, rel=1e-3)
+
+
+def test_a_plan_in_which_nothing_has_a_price_is_still_shown(offers, tmp_path):
+    plan = rcpscan.plan(
+        benchmark=LORA, accelerator="B200", prices=offers("A,MI300X,1,2,,,,,"), out=tmp_path / "o"
+    )
+    assert not chosen(plan)
+    assert "8 × B200" in repr(plan)
+
+
+def test_a_vendor_prices_its_own_systems_if_it_has_any_and_else_the_chip(offers):
+    prices = offers("Dell,B200,1,9,,,,,", "Some cloud,B200,1,5,,,,,")
+    groups = rcpscan.summary("v5.1", benchmark=LORA, accelerator="B200", prices=prices).groups
+    assert {(org == "Dell", price) for org, price in groups.select("org", "price").rows()} == {
+        (True, 9),
+        (False, 5),
+    }
+    alone = rcpscan.summary("v5.1", benchmark=LORA, submitter="Nebius", prices=offers("Dell,B200,1,9,,,,,"))
+    assert set(alone.groups["price"]) == {None}
 
 
 def test_a_workload_ranks_offers_by_the_year(offers, tmp_path):

@@ -9,6 +9,9 @@ from pydantic import ValidationError
 import rcpscan
 from fixtures import logs
 from fixtures.scenes import around, market
+from rcpscan.commands.summary import summary as summary_command
+from rcpscan.rules.book import SHIPPED, rulebook_in
+from rcpscan.sources.resolver import Resolver
 
 
 @pytest.fixture
@@ -107,3 +110,41 @@ def test_rounding_a_bill_up_never_lowers_it(github):
 def test_records_are_frozen():
     with pytest.raises(ValidationError, match="frozen"):
         rcpscan.summary("demo").results.groups[0].gpus = 1
+
+
+@pytest.mark.parametrize(("sources", "names"), [(["v5.0", "v5.1"], 2), (["published", "v5.1"], 11)])
+def test_rounds_may_be_named_together(sources, names):
+    assert len(rcpscan.summary(sources, benchmark="llama2_70b_lora").results.sources) == names
+    options = rcpscan.plan(sources, benchmark="llama2_70b_lora", accelerator="B200").options
+    assert options.filter(gpus=8).select("round", "results").row(0) == ("5.1", 11)
+
+
+def test_a_log_may_stand_beside_a_round(folder):
+    summary = rcpscan.summary(folder(logs.lora_runs([9])) / "run_0.log", "v5.1")
+    assert summary.groups.filter(published=False)["minutes"].to_list() == [9]
+    assert "9.00 minutes" in " ".join(repr(summary).split())
+
+
+def test_a_round_and_its_clone_count_once(unpacked):
+    sources = ["v5.1", unpacked / "training_results_v5.1"]
+    asked = {"benchmark": "llama2_70b_lora", "price": 5, "deadline": "9m"}
+    assert rcpscan.plan(sources, **asked).results.options == rcpscan.plan("v5.1", **asked).results.options
+
+
+def test_a_published_result_is_known_however_it_is_saved(unpacked, folder):
+    result = next((unpacked / "training_results_v5.1" / "Nebius").glob("results/*/llama2_70b_lora"))
+    files = {f"{path.stem}.log": path.read_text().replace("\n", "\r\n") for path in result.glob("result_*")}
+    (group,) = rcpscan.summary(copy := folder(files)).results.groups
+    official = rcpscan.summary("v5.1", benchmark="llama2_70b_lora")
+    assert group.published
+    assert group.score_minutes == official.groups.filter(system=result.parent.name)["score_minutes"].item()
+    assert rcpscan.summary("v5.1", copy, benchmark="llama2_70b_lora").groups.height == official.groups.height
+
+
+def test_the_rules_are_a_value_that_is_passed_along(folder, tmp_path):
+    rules = shutil.copytree(SHIPPED, tmp_path / "rules")
+    table = rules / "benchmarks.toml"
+    table.write_text(table.read_text().replace("<= 0.925", "<= 0.96"))
+    source = folder(logs.lora_runs([9]))
+    eased, _ = summary_command([source], {}, Resolver(book=rulebook_in(rules)))
+    assert (eased.groups[0].minutes, rcpscan.summary(source).results.groups[0].minutes) == (6, 9)

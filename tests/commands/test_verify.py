@@ -120,6 +120,61 @@ def test_reports_of_format_version_one_hold(name, sources, folder):
     assert rcpscan.verify(STORED / name, [folder(SOURCES[each], each) for each in sources]).differences == []
 
 
+SINCE = STORED.with_name("reports-0.2.0")
+
+
+def of_0_2(folder, report, *sources):
+    return rcpscan.verify(report, [folder(SOURCES[each], each) for each in sources]).differences
+
+
+@pytest.mark.parametrize(
+    ("name", "sources"),
+    [
+        ("plan", ["synthetic_v5.1", "fair"]),
+        ("year", ["fair", "synthetic_v5.1"]),
+        ("check", ["slower", "sizes"]),
+        ("accept", ["fair", "delivered"]),
+    ],
+)
+def test_reports_of_0_2_hold_whatever_the_order_of_their_sources(name, sources, folder):
+    assert of_0_2(folder, SINCE / name, *sources) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "sources", "figure"),
+    [
+        ("plan-own-factor", ["synthetic_v5.1", "fair", "own-factor"], "picks[0].choice"),
+        ("report-own-factor", ["own-factor"], "groups[llama2_70b_lora/synthetic/8].score_minutes"),
+        ("accept-hidden-runs", ["hidden-runs"], "verdict"),
+    ],
+)
+def test_what_a_mended_rule_changes_is_named_as_a_correction(name, sources, figure, folder):
+    lines = of_0_2(folder, SINCE / name, *sources)
+    assert figure in [line.partition(":")[0] for line in lines]
+    assert all("a correction: rcpscan 0.3.0" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "sources", "was", "edited"),
+    [
+        ("accept", ["delivered", "fair"], '"verdict": "accepted"', '"verdict": "rejected"'),
+        ("check", ["sizes", "slower"], '"verdict": "regressed"', '"verdict": "ok"'),
+        ("plan", ["synthetic_v5.1", "fair"], '"recommended":true', '"recommended":false'),
+    ],
+)
+def test_an_edit_of_an_old_verdict_is_no_correction(name, sources, was, edited, folder, tmp_path):
+    out = shutil.copytree(SINCE / name, tmp_path / "out")
+    (out / f"{name}.json").write_text((out / f"{name}.json").read_text().replace(was, edited, 1))
+    forge(out)
+    (line,) = of_0_2(folder, out, *sources)
+    assert "the report has" in line and "correction" not in line
+
+
+def test_results_of_0_2_open_with_a_state_for_each_run():
+    runs = rcpscan.summary(SINCE / "report-own-factor").runs
+    assert runs["state"].to_list() == ["converged"] * 10
+
+
 @pytest.mark.parametrize(("key", "cause"), [("minutes_mean", ""), ("scaling_factor", "lack the RCP factor")])
 def test_an_old_figure_is_called_a_correction_only_if_one_could_explain_it(folder, tmp_path, key, cause):
     out = shutil.copytree(STORED / "logs", tmp_path / "out")

@@ -83,13 +83,25 @@ class Benchmark:
     def _predictor(self) -> Predictor:
         return Predictor(self.usable)
 
+    def _predictor_near(self, chip: str, gpus: int) -> Predictor:
+        """An earlier round that stands at the next count up or down replaces the newer one here too."""
+        cells = current([cell for cell in self.cells if cell.size[0] == chip and cell.is_published])
+        own = {cell.size[1] or 0: (cell, newer) for cell, newer in cells}
+        near = [count for count in own if count < gpus][-1:] + [count for count in own if count > gpus][:1]
+        groups = {group.id: group for group in self.usable}
+        for cell, newer in (own[count] for count in near):
+            for group in newer.groups if newer else []:
+                del groups[group.id]
+                groups |= {each.id: each.in_round(group.rules.round, None) for each in cell.groups}
+        return Predictor(list(groups.values())) if len(groups) < len(self.usable) else self._predictor
+
     def at(self, chip: str, gpus: int) -> list[Estimate] | str:
         """What was measured there, or else a prediction, or else why there is neither."""
         if known := [
             each for each in self.measured if (each.typical.chip, each.typical.gpus) == (chip, gpus)
         ]:
             return known
-        predicted = self._predictor.predict(chip, gpus)
+        predicted = self._predictor_near(chip, gpus).predict(chip, gpus)
         if isinstance(predicted, str):
             return predicted
         figures = predicted.minutes, predicted.low, predicted.high

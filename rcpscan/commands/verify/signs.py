@@ -3,14 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from rcpscan.analysis.check.nights import is_nightly
+from rcpscan.analysis.judge.handed_in import distinct
+from rcpscan.commands.accept import DELIVERY
+from rcpscan.commands.check import NEW
+from rcpscan.commands.plan import BID
 from rcpscan.commands.recording import recorded
 from rcpscan.records.base import Record
-from rcpscan.records.checks import CheckResults
 from rcpscan.records.dataset import Dataset
+from rcpscan.records.groups import Group
 from rcpscan.records.plans import PlanResults
 from rcpscan.records.settings import Settings
 from rcpscan.store.corrections import Sign
 from rcpscan.store.inputs import RecordedSource
+from rcpscan.store.results import Results
 
 Recorded = Mapping[str, Sequence[RecordedSource]]
 
@@ -20,8 +25,11 @@ def signs_of(saved: Record, again: Record, sources: Recorded, sides: Mapping[str
     runs = [run for group in groups for run in group.runs]
     codes = {finding.code for group in groups for finding in group.findings}
     was, now = _factors(sources), _factors({name: recorded(dataset) for name, dataset in sides.items()})
-    settings = getattr(saved, "settings", Settings())
-    plan = again if isinstance(again, PlanResults) else None
+    settings = getattr(again, "settings", Settings())
+    handed_in = [side for name, side in sides.items() if name == DELIVERY or name.startswith(BID)]
+    has_vendors = isinstance(again, Results) and any(
+        offer.vendor and not offer.by_submitter for offer in settings.offers
+    )
     signs: dict[Sign, object] = {
         "regrouped": was.keys() != now.keys() or codes & {"ranks", "rotated", "benchmark-differs"},
         "untimed": any(run.doubt or run.no_figure_because for run in runs),
@@ -29,15 +37,33 @@ def signs_of(saved: Record, again: Record, sources: Recorded, sides: Mapping[str
         or codes & {"duplicate-run", "published-logs", "scaling-file"},
         "repeats": "counted-once" in codes,
         "proof": any(part.strays for dataset in sides.values() for part in dataset.sources)
-        or any(group.setup.varying for group in groups)
-        or any(run.state != "converged" or not run.status for run in runs),
-        "nights": isinstance(again, CheckResults) and any(is_nightly(group.runs) for group in groups),
+        or any(run.state in (None, "unreadable") for run in runs)
+        or any(_is_irregular(group) for side in handed_in for group in side.groups),
+        "nights": NEW in sides and any(is_nightly(group.runs) for group in sides[NEW].groups),
         "prices": settings.has_price_list or settings.billing_minutes,
-        "bid": plan and any(offer.is_bid for offer in settings.offers),
-        "older round": plan and any(option.newer for option in plan.options),
-        "workload": plan and len(settings.workload) != len(plan.settings.workload),
+        "vendor": has_vendors
+        or (settings.billing_minutes and any(each.purchase for each in settings.offers)),
     }
+    if isinstance(saved, PlanResults) and isinstance(again, PlanResults):
+        is_other = saved.options_by_id().keys() != again.options_by_id().keys()
+        signs |= {
+            "bid": any(offer.is_bid for offer in settings.offers)
+            and (is_other or signs["proof"] or any(option.reasons for option in again.options)),
+            "older round": _has_older_round(again),
+            "workload": len(saved.settings.workload) != len(settings.workload),
+        }
     return {sign for sign, holds in signs.items() if holds}
+
+
+def _is_irregular(group: Group) -> bool:
+    is_unsound = any(run.state != "converged" or not run.status for run in group.runs)
+    return is_unsound or bool(group.setup.varying) or len(distinct(group.runs)) < len(group.runs)
+
+
+def _has_older_round(plan: PlanResults) -> bool:
+    """In an option's own time, or in what a prediction rests on."""
+    slowed = {point.chip for point in plan.trend if (point.software_speedup or 1) < 1}
+    return any(option.newer or (not option.measured and option.chip in slowed) for option in plan.options)
 
 
 def _factors(sides: Recorded) -> dict[tuple[str, ...], str | None]:

@@ -67,7 +67,7 @@ def answer(part: Part) -> str:
             f"{time_of(choice)}."
         )
     if not pick.fastest:
-        reason = next((each.reason for each in part.unanswered), "no group has both a time and a GPU count")
+        reason = next((each.reason for each in part.unanswered), "no group has a usable time and a GPU count")
         return f"No time can be given for {title}: {reason.rstrip('.')}."
     fastest = part.by_id[pick.fastest]
     if deadline:
