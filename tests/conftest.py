@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from fixtures import logs
+from fixtures.desk import Desk
 from fixtures.github import GitHub
 from rcpscan.sources.study import built_in_studies
 
@@ -71,6 +72,11 @@ def cli(tmp_path):
 @pytest.fixture
 def folder(tmp_path):
     return lambda files, name="logs": logs.write(tmp_path / name, files)
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path / "desk")
 
 
 @pytest.fixture(scope="session")

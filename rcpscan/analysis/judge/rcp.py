@@ -144,14 +144,16 @@ def _qualifications(
         return
     elif is_provisional:
         yield "rcp-provisional", f"The RCP {verdict} is {so_far}."
-    written = Interpretation(trimmed_deviation=True, convex_hull=True, slack=rules.round == "5.0")
+    has_slack = rules.round == "5.0" or not rules.rcp_slack
+    written = Interpretation(trimmed_deviation=True, convex_hull=True, slack=has_slack)
     if (otherwise := _test(group, rules, own, written).rcp_verdict) != verdict:
+        departing = {key: value for key, value in written._asdict().items() if key != "slack" or not value}
         alone = [
             key
-            for key, value in written._asdict().items()
+            for key, value in departing.items()
             if _test(group, rules, own, Interpretation(**{key: value})).rcp_verdict != verdict
         ]
-        because = listed(_DEPARTURES[key] for key in alone or ("trimmed_deviation", "convex_hull"))
+        because = listed(_DEPARTURES[key] for key in alone or departing)
         message = (
             f"The official checker says {verdict}; the written rules, which {because}, would say {otherwise}."
         )
