@@ -24,11 +24,13 @@ def test_3_taking_away_a_losing_offer_changes_nothing_else(desk, files, rows, de
     loser = data.draw(st.sampled_from([row for row in rows if row.vendor not in winners]))
     after = desk.plan(source, [row for row in rows if row != loser], deadline, size=size)
     assert after.picks[0].choice == before.picks[0].choice
+    # Beside a prediction stands the best measured option, whoever offers it.
+    beside = {plan.picks[0].best_measured for plan in (before, after)}
     kept, left = (
         [
             each.model_dump(exclude=RELATIVE)
             for each in plan.options
-            if each.vendor not in (None, loser.vendor)
+            if each.vendor not in (None, loser.vendor) and each.id not in beside
         ]
         for plan in (before, after)
     )
