@@ -4,9 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 
-def grouped[T, K](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    """In the order met. A key that no item has gives an empty list."""
+def gathered[K, T](pairs: Iterable[tuple[K, T]]) -> dict[K, list[T]]:
+    """Each key's values, in the order met. A key that no pair has gives an empty list."""
     groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
+    for key, value in pairs:
+        groups[key].append(value)
     return groups
+
+
+def grouped[T, K](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    return gathered((key(item), item) for item in items)

@@ -27,6 +27,11 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def joined(*parts: str | None) -> str:
+    """Those that have anything to say, with spaces between."""
+    return " ".join(filter(None, parts))
+
+
 def clause(sentence: str | None) -> str | None:
     """A sentence as the end of another."""
     return sentence and sentence[0].lower() + sentence[1:].rstrip(".")

@@ -5,10 +5,15 @@ ORG/results and ORG/systems need be checked out. The same clones and polars give
 """
 
 import io
+import json
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from rcpscan.catalogue import index, tables
 from rcpscan.commands.judging import measured
@@ -22,6 +27,10 @@ from rcpscan.sources.folders import SourceFile
 from rcpscan.sources.layout import find_cells
 from rcpscan.sources.resolver import Resolver, Source
 from rcpscan.sources.selection import select
+from rcpscan.store.projection import measured_columns
+from rcpscan.store.results import MeasuredRow
+
+_NOT_KEPT = {"sha256", "curve", "minutes_at_targets", "minutes_without_early_evaluations"}
 
 
 def git(clone: Path, *words: str) -> str:
@@ -59,9 +68,30 @@ def measure_round(
     return measured(measurements_of(*read_source(source, scope, resolver), scope, resolver.book), scope)
 
 
+def frames_of(rounds: Sequence[Measurements]) -> dict[str, pl.DataFrame]:
+    rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    for part in rounds:
+        source = {"source": part.origin.name}
+        rows["files"] += [source | vars(file) | {"sha256": bytes.fromhex(file.sha256)} for file in part.files]
+        rows["findings"] += [source | vars(finding) for finding in part.findings]
+        for group in part.groups:
+            owner = source | {"group": group.id}
+            row = MeasuredRow(**measured_columns(group)).model_dump() | source
+            rows["groups"].append(row | {"hyperparameters": json.dumps(row["hyperparameters"])})
+            # A seed may be text, or too large for any column of numbers.
+            rows["runs"] += [
+                run.model_dump(mode="json", exclude=_NOT_KEPT) | owner | {"seed": json.dumps(run.seed)}
+                for run in group.runs
+            ]
+            rows["findings"] += [
+                vars(each) | owner for each in (*group.findings, *group.convergence_findings)
+            ]
+    return {name: pl.DataFrame(own, infer_schema_length=None, strict=False) for name, own in rows.items()}
+
+
 def files_of(rounds: dict[Publication, Measurements]) -> dict[str, bytes]:
     files = {}
-    for name, frame in tables.frames_of(list(rounds.values())).items():
+    for name, frame in frames_of(list(rounds.values())).items():
         stream = io.BytesIO()
         frame.write_parquet(stream, compression="zstd", compression_level=19, row_group_size=2500)
         files[f"{name}.parquet"] = stream.getvalue()
@@ -74,7 +104,7 @@ def files_of(rounds: dict[Publication, Measurements]) -> dict[str, bytes]:
             *(mark for run in group.runs if not run.unreadable for mark in run.marks),
         )
     ]
-    return files | {index.FILE.name: index.index_of(keys)}
+    return files | {index.FILE.name: b"".join(sorted({index.entry_of(*each) for each in keys}))}
 
 
 if __name__ == "__main__":

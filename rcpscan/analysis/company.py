@@ -20,7 +20,7 @@ def among_results(groups: Sequence[Group]) -> list[Group]:
 
 
 def _placed(group: Group, rounds: set[str]) -> Group:
-    if group.kind == "submission" or not rounds or not group.score.score_raw_minutes:
+    if (group.kind == "submission" and group.rules.round) or not (rounds and group.score.score_raw_minutes):
         return group
     if group.setup.target != group.rules.target_text:
         return group

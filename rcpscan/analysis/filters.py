@@ -50,7 +50,7 @@ def narrowed(dataset: Dataset, *, beside_results: bool = False) -> list[Group]:
     ]
     fitting = [group for group in own if not failed[group.id] & _stated_of(group)]
     fitting = fitting or ([] if has_results else own)
-    kept = {group.id: _on_chip(group, filters[group.source].get("accelerator", [])) for group in fitting}
+    kept = {group.id: on_chip(group, filters[group.source].get("accelerator", [])) for group in fitting}
     return [kept.get(group.id, group) for group in groups if group.id in kept or not failed[group.id]]
 
 
@@ -59,7 +59,7 @@ def _stated_of(group: Group) -> set[str]:
     return {name for name, fact in (("accelerator", group.chip), ("size", group.system.gpus)) if fact}
 
 
-def _on_chip(group: Group, asked: Sequence[str]) -> Group:
+def on_chip(group: Group, asked: Sequence[str]) -> Group:
     if group.chip or len(asked) != 1 or not (chip := chip_of(asked[0])):
         return group
     message = f"Its logs name no chip, so it is taken to have run on {chip}, as --accelerator says."

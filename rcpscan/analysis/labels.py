@@ -1,8 +1,8 @@
 """The fewest words that tell rival groups apart."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from rcpscan.grouping import gathered
 from rcpscan.records.groups import Group
 
 _DETAILS: tuple[Callable[[Group], str | None], ...] = (
@@ -28,9 +28,7 @@ def labels_of(rivals: Sequence[Group], lineups: Sequence[Sequence[Group]]) -> di
         for group in rivals
     }
     for detail in _DETAILS:
-        details = defaultdict(set)
-        for group in rivals:
-            details[labels[group.id]].add(detail(group))
+        details = gathered({(labels[group.id], detail(group)) for group in rivals})
         labels = {
             group.id: ", ".join(filter(None, [labels[group.id], detail(group)]))
             if len(details[labels[group.id]]) > 1

@@ -18,7 +18,7 @@ def priced(option: Option, offer: Offer | None, settings: Settings) -> Option:
     price = offer.gpu_hour(settings) if offer else settings.price
     gpus = offer.rented_for(option.gpus) if offer and option.gpus else option.gpus
     minutes, step = option.timing.minutes, settings.billing_minutes
-    if minutes and step and not (offer and offer.purchase):
+    if minutes and step and not (offer and offer.is_held):
         # Rounding first keeps a run of exactly one step from being billed for two.
         minutes = step * fmean(math.ceil(round(each / step, 9)) for each in option.timing.averaged)
     hours = gpus * minutes / 60 if gpus and minutes else None

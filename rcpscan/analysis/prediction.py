@@ -1,12 +1,12 @@
 """The time of a chip at a count that nobody ran, from the groups of one benchmark."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
+from rcpscan.grouping import gathered
 from rcpscan.records.groups import Group
 
 if TYPE_CHECKING:
@@ -47,10 +47,8 @@ class Observations:
     """The usable groups, with their names numbered for the model."""
 
     def __init__(self, groups: Sequence[Group]) -> None:
-        times: dict[Entry, list[float]] = defaultdict(list)
-        for group in groups:
-            if group.system.gpus and group.timing.minutes:
-                times[entry_of(group)].append(group.timing.minutes)
+        counted = (group for group in groups if group.system.gpus)
+        times = gathered((entry_of(each), each.timing.minutes) for each in counted if each.timing.minutes)
         # Sorted, so that the order of the sources cannot move a last digit.
         self.times = {entry: times[entry] for entry in sorted(times, key=repr)}
         self.chips = sorted({entry.hardware for entry in times})
@@ -111,9 +109,7 @@ class Predictor:
 
     def _within_neighbours(self, minutes: float, gpus: int, series: list[Entry]) -> float:
         """Where the next larger size is faster than the next smaller, a size between them lies between."""
-        times: dict[int, list[float]] = defaultdict(list)
-        for entry in series:
-            times[entry.gpus] += self._evidence.times[entry]
+        times = gathered((entry.gpus, each) for entry in series for each in self._evidence.times[entry])
         if not min(times) <= gpus <= max(times):
             return minutes
         slower = median(times[max(size for size in times if size <= gpus)])

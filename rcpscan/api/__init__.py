@@ -14,7 +14,6 @@ from rcpscan.api.outcomes import Summary as Summary
 from rcpscan.commands import accept as accept_command
 from rcpscan.commands import check as check_command
 from rcpscan.commands import fetch as fetch_command
-from rcpscan.commands import needs as needs_command
 from rcpscan.commands import plan as plan_command
 from rcpscan.commands import rcp as rcp_command
 from rcpscan.commands import summary as summary_command
@@ -98,19 +97,11 @@ def rcp(
 
     With a benchmark and no logs, say what each batch size needs. With neither, the source is dlrmv4.
     """
-    sources, resolver = [*([] if source is None else several(source)), *more], Resolver(offline)
-    for_logs = {"audit": audit, "export": export, "out": out}
-    if needed := needs_command.needs_alone(sources, options, for_logs, _path(table), resolver.book):
-        return BatchSizes(needed)
-    outcome = rcp_command.rcp(
-        needs_command.DEFAULT_SOURCE if source is None and not more else sources,
-        options,
-        resolver,
-        table=_path(table),
-        audit_all=audit,
-        export=_path(export),
-        destination=Destination.optional(out, paper),
-    )
+    sources, resolver = (more or None) if source is None else [*several(source), *more], Resolver(offline)
+    asked = rcp_command.Asked(_path(table), audit, _path(export))
+    outcome = rcp_command.rcp(sources, options, asked, resolver, Destination.optional(out, paper))
+    if not isinstance(outcome, rcp_command.RcpOutcome):
+        return BatchSizes(outcome)
     read_again = partial(timelines, outcome.results, outcome.places, resolver)
     return RcpSummary(outcome.results, outcome.audits, read_again=read_again)
 
@@ -145,16 +136,8 @@ def accept(
     **options: Unpack[Options],
 ) -> Acceptance:
     """Hold a delivery to a promised score, such as "9.5m" or {"llama31_8b": "2h"}; `out` gets the sheet."""
-    results, _ = accept_command.accept(
-        delivery,
-        promised,
-        options,
-        Resolver(offline),
-        tolerance=tolerance,
-        bid=bid,
-        destination=Destination.optional(out, paper),
-    )
-    return Acceptance(results)
+    asked, destination = accept_command.Asked(promised, tolerance, bid), Destination.optional(out, paper)
+    return Acceptance(accept_command.accept(delivery, options, asked, Resolver(offline), destination)[0])
 
 
 def _path(named: Named | None) -> Path | None:

@@ -2,7 +2,6 @@
 
 import hashlib
 from bisect import bisect_left
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -22,18 +21,15 @@ def result_key(group: Group) -> str:
     return hashlib.sha256(repr((facts, runs)).encode()).hexdigest()
 
 
-def _entry(key: str, publication: Publication) -> bytes:
+def entry_of(key: str, publication: Publication) -> bytes:
+    """The start of a log's hash, a run's fingerprint or a result's key, and its round."""
     number = int(publication.round.replace(".", "")) + 100 * (publication.suite == "HPC")
     return bytes.fromhex(key)[:_KEY_BYTES] + bytes([number])
 
 
-def index_of(keys: Iterable[tuple[str, Publication]]) -> bytes:
-    """Sorted entries: the start of a log's hash, a run's fingerprint or a result's key, and its round."""
-    return b"".join(sorted({_entry(key, publication) for key, publication in keys}))
-
-
 @cache
 def _entries() -> bytes:
+    """Sorted, as scripts/catalogue.py writes them."""
     return FILE.read_bytes()
 
 
@@ -44,4 +40,4 @@ def published_in(key: str, book: Rulebook) -> list[Publication]:
     starts = range(0, len(entries), _ENTRY_BYTES)
     first = bisect_left(starts, wanted, key=lambda start: entries[start : start + _KEY_BYTES])
     near = {entries[start : start + _ENTRY_BYTES] for start in starts[first : first + len(book.catalogued)]}
-    return [publication for publication in book.catalogued if _entry(key, publication) in near]
+    return [publication for publication in book.catalogued if entry_of(key, publication) in near]

@@ -4,41 +4,19 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
+from rcpscan.grouping import gathered
 from rcpscan.records.base import FileRecord, Finding
 from rcpscan.records.dataset import Measurements, Origin
 from rcpscan.records.groups import Group
 from rcpscan.records.runs import Run
 from rcpscan.rules.book import Publication, Rulebook
-from rcpscan.store.projection import group_from, measured_columns
+from rcpscan.store.projection import group_from
 from rcpscan.store.results import MeasuredRow
 
 FOLDER = Path(__file__).parent
-_NOT_KEPT = {"sha256", "curve", "minutes_at_targets", "minutes_without_early_evaluations"}
-
-
-def frames_of(rounds: Sequence[Measurements]) -> dict[str, pl.DataFrame]:
-    rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for part in rounds:
-        source = {"source": part.origin.name}
-        rows["files"] += [source | vars(file) | {"sha256": bytes.fromhex(file.sha256)} for file in part.files]
-        rows["findings"] += [source | vars(finding) for finding in part.findings]
-        for group in part.groups:
-            owner = source | {"group": group.id}
-            row = MeasuredRow(**measured_columns(group)).model_dump() | source
-            rows["groups"].append(row | {"hyperparameters": json.dumps(row["hyperparameters"])})
-            # A seed may be text, or too large for any column of numbers.
-            rows["runs"] += [
-                run.model_dump(mode="json", exclude=_NOT_KEPT) | owner | {"seed": json.dumps(run.seed)}
-                for run in group.runs
-            ]
-            rows["findings"] += [
-                vars(each) | owner for each in (*group.findings, *group.convergence_findings)
-            ]
-    return {name: pl.DataFrame(own, infer_schema_length=None, strict=False) for name, own in rows.items()}
 
 
 def _table(name: str, sources: Collection[str] = ()) -> pl.LazyFrame:
@@ -69,7 +47,6 @@ def load_rounds(
     if (chosen := rows.filter(pl.col("model").is_in(list(models)))).height:
         rows = chosen
     groups = _groups(rows, book)
-    files: dict[str, list[FileRecord]] = defaultdict(list)
     listing = _files(names).collect()
     if chosen.height:
         folders = pl.concat(
@@ -78,11 +55,9 @@ def load_rounds(
         listing = listing.filter(
             pl.col("path").str.replace(r"(/power/[^/]+)?/([^/]+\.txt|scaling\.json)$", "").is_in(folders)
         )
-    for source, path, size, sha256 in listing.iter_rows():
-        files[source].append(FileRecord(path=path, size=size, sha256=sha256))
-    findings = defaultdict(list)
-    for row in _table("findings", names).filter(pl.col("group").is_null()).collect().iter_rows(named=True):
-        findings[row.pop("source")].append(Finding(**row))
+    files = gathered((row.pop("source"), FileRecord(**row)) for row in listing.iter_rows(named=True))
+    general = _table("findings", names).filter(pl.col("group").is_null()).collect()
+    findings = gathered((row.pop("source"), Finding(**row)) for row in general.iter_rows(named=True))
     return [
         Measurements(
             origin_of(each, book),

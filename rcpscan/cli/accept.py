@@ -46,19 +46,12 @@ def command(
     Example:
       rcpscan accept demo --promised 3h --tolerance 5% || echo "Do not sign yet."
     """
-    from rcpscan.commands.accept import accept
+    from rcpscan.commands.accept import Asked, accept
     from rcpscan.reports.accept import accept_document, accept_summary
 
     with screen.resolver() as resolver:
-        results, written = accept(
-            delivery,
-            promised,
-            settings,
-            resolver,
-            tolerance=tolerance,
-            bid=bid or None,
-            destination=screen.destination,
-        )
+        asked = Asked(promised, tolerance, bid or None)
+        results, written = accept(delivery, settings, asked, resolver, screen.destination)
     console.show_written(written)
     compose = accept_document if screen.everything else accept_summary
     screen.show(results, results.benchmarks, lambda: compose(results))

@@ -6,7 +6,6 @@ import os
 import shutil
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import wraps
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rcpscan.errors import InputError
+from rcpscan.grouping import grouped
 from rcpscan.progress import Progress
 from rcpscan.text import printable
 
@@ -132,22 +132,13 @@ def with_screen(command: Callable[..., int | None]) -> Callable[..., int | None]
 
 def show_findings(findings: Sequence[Finding], *, everything: bool = False) -> None:
     """By default, the first of each kind."""
-    counts = Counter(finding.code for finding in findings)
-    shown: Counter[str] = Counter()
-    for finding in findings:
-        shown[finding.code] += 1
-        if (
-            everything
-            or len(findings) <= _MOST_FINDINGS
-            or (shown[finding.code] == 1 and len(shown) <= _MOST_FINDINGS)
-        ):
-            where = f"{finding.where}: " if finding.where else ""
-            more = counts[finding.code] - 1 if len(findings) > _MOST_FINDINGS and not everything else 0
-            tell(
-                f"{finding.severity}: {where}{finding.message} "
-                f"[{finding.code}{f', and {more:,} like it' if more else ''}]"
-            )
-    if len(findings) > _MOST_FINDINGS and not everything:
+    is_cut = len(findings) > _MOST_FINDINGS and not everything
+    kinds = list(grouped(findings, lambda finding: finding.code).values())[:_MOST_FINDINGS]
+    for finding, *others in kinds if is_cut else ([each] for each in findings):
+        where = f"{finding.where}: " if finding.where else ""
+        more = f", and {len(others):,} like it" if others else ""
+        tell(f"{finding.severity}: {where}{finding.message} [{finding.code}{more}]")
+    if is_cut:
         tell(f"{len(findings):,} findings in all; --format json and the report list each.")
 
 

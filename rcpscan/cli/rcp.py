@@ -51,25 +51,15 @@ def command(
       rcpscan rcp dlrmv4 --audit
       rcpscan rcp --benchmark llama31_8b
     """
-    from rcpscan.commands.needs import DEFAULT_SOURCE, needs_alone
-    from rcpscan.commands.rcp import rcp
+    from rcpscan.commands.rcp import Asked, RcpOutcome, rcp
     from rcpscan.reports.needs import needs_document
     from rcpscan.reports.rcp import rcp_document, rounds_used
 
     with screen.resolver() as resolver:
-        for_logs = {"audit": audit, "export": export, "out": screen.out}
-        if needed := needs_alone(sources, settings, for_logs, table, resolver.book):
-            screen.show(needed, needed.needs, lambda: needs_document(needed))
-            return 0
-        outcome = rcp(
-            sources or DEFAULT_SOURCE,
-            settings,
-            resolver,
-            table=table,
-            audit_all=audit,
-            export=export,
-            destination=screen.destination,
-        )
+        outcome = rcp(sources or None, settings, Asked(table, audit, export), resolver, screen.destination)
+    if not isinstance(outcome, RcpOutcome):
+        screen.show(outcome, outcome.needs, lambda: needs_document(outcome))
+        return 0
     results = outcome.results
     if export:
         console.tell(f"Wrote the RCP table {export}.")

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from copy import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rcpscan.analysis.accept import acceptance_of
 from rcpscan.commands.judging import package_of
@@ -27,25 +27,24 @@ DELIVERY = "delivery"
 BID = "bid"
 
 
+class Asked(NamedTuple):
+    promised: Promised
+    tolerance: float | str | None
+    bid: Sources | None
+
+
 def accept(
-    delivery: Sources,
-    promised: Promised,
-    options: Mapping[str, Any],
-    resolver: Resolver,
-    *,
-    tolerance: float | str | None = None,
-    bid: Sources | None = None,
-    destination: Destination | None = None,
+    delivery: Sources, options: Mapping[str, Any], asked: Asked, resolver: Resolver, to: Destination | None
 ) -> tuple[AcceptResults, Written | None]:
-    asked = parse_options(options)
-    terms = parse_terms(promised, tolerance, asked, resolver.book)
-    sides = {DELIVERY: load(delivery, asked, resolver)}
-    if bid is not None:
+    settings = parse_options(options)
+    terms = parse_terms(asked.promised, asked.tolerance, settings, resolver.book)
+    sides = {DELIVERY: load(delivery, settings, resolver)}
+    if asked.bid is not None:
         # Read as the delivery is, so that a run has one fingerprint on both sides, but never narrowed.
-        names = {"benchmark": asked.filters["benchmark"]} if "benchmark" in asked.filters else {}
-        sides[BID] = load(bid, Settings(filters=names), resolver, unapplied=["benchmark"])
+        names = {"benchmark": settings.filters["benchmark"]} if "benchmark" in settings.filters else {}
+        sides[BID] = load(asked.bid, Settings(filters=names), resolver, unapplied=["benchmark"])
     results = decided({name: side.dataset for name, side in sides.items()}, terms, resolver.book)
-    return results, written(results, "accept", accept_document, sides, destination)
+    return results, written(results, "accept", accept_document, sides, to)
 
 
 def decided(sides: Mapping[str, Dataset], terms: Terms, book: Rulebook) -> AcceptResults:

@@ -2,19 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
 
 from rcpscan.analysis.needs import needs_of
 from rcpscan.errors import InputError
 from rcpscan.files import Named
 from rcpscan.records.convergence import OwnTable
 from rcpscan.records.needs import Need, Needs
+from rcpscan.records.settings import Settings
 from rcpscan.rules.benchmarks import Rules
 from rcpscan.rules.book import Rulebook
-from rcpscan.settings.options import parse_options
 from rcpscan.sources.study import built_in_studies
-from rcpscan.store.rcp_files import read_rcp_table
 from rcpscan.store.results import GENERATOR
 from rcpscan.text import listed, nearest
 
@@ -23,13 +20,12 @@ DEFAULT_SOURCE = "dlrmv4"
 
 def needs_alone(
     sources: Sequence[Named],
-    options: Mapping[str, Any],
+    settings: Settings,
     for_logs: Mapping[str, object],
-    table: Path | None,
+    own: OwnTable | None,
     book: Rulebook,
 ) -> Needs | None:
     """None unless benchmarks are named in place of logs. `for_logs` are the options that ask for logs."""
-    settings = parse_options(options)
     names = [each for each in sources if isinstance(each, str) and book.has(each) and not _is_source(each)]
     if len(names) < len(sources):
         return None
@@ -41,7 +37,6 @@ def needs_alone(
         return None
     if unusable:
         raise InputError(f"{listed(unusable)}: only for logs, and none are named. Name a source.")
-    own = read_rcp_table(table) if table else None
     chosen = list(dict.fromkeys(_rules(name, settings.round, own, book) for name in names))
     return Needs(
         generator=GENERATOR,

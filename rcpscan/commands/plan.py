@@ -9,6 +9,7 @@ from rcpscan.commands.judging import package_of
 from rcpscan.commands.load import Sources, load
 from rcpscan.commands.recording import written
 from rcpscan.errors import InputError
+from rcpscan.grouping import grouped
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.plans import PlanResults
 from rcpscan.records.settings import Settings
@@ -48,7 +49,7 @@ def planned(sides: Mapping[str, Dataset], settings: Settings, book: Rulebook) ->
     evidence, logs = sides[EVIDENCE], {}
     for name in sides.keys() - {EVIDENCE}:
         package = package_of(sides[name], book, {})
-        for model in {group.rules.model for group in evidence.groups}:
-            standing = standing_of(package, model)
+        for model, groups in grouped(evidence.groups, lambda group: group.rules.model).items():
+            standing = standing_of(package, model, beside=max(group.rules.round or "" for group in groups))
             logs[name.removeprefix(BID), model] = standing._replace(reasons=worded(standing.reasons))
     return plan_of(evidence, logs, settings, [side for name, side in sides.items() if name != EVIDENCE])

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 from rcpscan.analysis.contests import analyse
 from rcpscan.analysis.judge.rcp import ROUND_IN_DOUBT, audit, converged_at
 from rcpscan.commands.judging import with_reasons, with_verdicts
-from rcpscan.commands.load import Sources, load
+from rcpscan.commands.load import load
+from rcpscan.commands.needs import DEFAULT_SOURCE, needs_alone
 from rcpscan.commands.recording import dataset_of
 from rcpscan.errors import InputError
-from rcpscan.files import refuse_inside_inputs, write_new
+from rcpscan.files import Named, refuse_inside_inputs, write_new
 from rcpscan.records.base import Finding
 from rcpscan.records.convergence import Audit, OwnTable
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
+from rcpscan.records.needs import Needs
 from rcpscan.records.settings import Settings
 from rcpscan.records.standings import acted_on
 from rcpscan.reports.rcp import rcp_document
@@ -30,6 +32,12 @@ from rcpscan.store.rcp_files import export_table, read_rcp_table
 from rcpscan.store.results import Results
 from rcpscan.text import listed
 from rcpscan.writers.folder import Destination, Written
+
+
+class Asked(NamedTuple):
+    table: Path | None
+    audit: bool
+    export: Path | None
 
 
 class RcpOutcome(NamedTuple):
@@ -48,17 +56,19 @@ class RcpOutcome(NamedTuple):
 
 
 def rcp(
-    sources: Sources,
+    sources: Sequence[Named] | None,
     options: Mapping[str, Any],
+    asked: Asked,
     resolver: Resolver,
-    *,
-    table: Path | None = None,
-    audit_all: bool = False,
-    export: Path | None = None,
-    destination: Destination | None = None,
-) -> RcpOutcome:
+    destination: Destination | None,
+) -> RcpOutcome | Needs:
+    """With benchmarks in place of logs, what each batch size needs."""
+    (table, audit_all, export), settings = asked, parse_options(options)
     own = read_rcp_table(table) if table else None
-    loaded = load(sources, parse_options(options), resolver)
+    for_logs = {"audit": audit_all, "export": export, "out": destination}
+    if needed := needs_alone(sources or (), settings, for_logs, own, resolver.book):
+        return needed
+    loaded = load(DEFAULT_SOURCE if sources is None else sources, settings, resolver)
     _require_table(loaded.dataset.groups, own, table, loaded.settings.round)
     dataset = loaded.dataset
     if audit_all:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from rcpscan.document.charts import Chart
 from rcpscan.records.base import Record
-from rcpscan.text import printable
+from rcpscan.text import joined, printable
 
 _SYNTHETIC = "All data here is synthetic."
 
@@ -145,7 +145,7 @@ class Document:
 
 def paragraph(*sentences: str | None) -> list[Block]:
     """None at all where no sentence has anything to say."""
-    text = " ".join(filter(None, sentences))
+    text = joined(*sentences)
     return [Paragraph(text)] if text else []
 
 

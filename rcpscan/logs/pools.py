@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rcpscan.analysis.counts import folder_count, key_for_paths
-from rcpscan.grouping import grouped
+from rcpscan.grouping import gathered, grouped
 from rcpscan.logs.runs import UNNAMED_BENCHMARK, Logged
 from rcpscan.logs.settings import certainty
 from rcpscan.logs.speeds import by_speed, lag_behind, name_prefix
@@ -97,10 +97,8 @@ def _comparable(value: Scalar) -> Scalar:
 
 def _identifiers(members: Sequence[Logged]) -> set[str]:
     """The keys of no known meaning that have another value in every run."""
-    values = defaultdict(list)
-    for member in {member.trail: member for member in members}.values():
-        for name, value in member.hyperparameters.items():
-            values[name].append(value)
+    distinct = {member.trail: member for member in members}.values()
+    values = gathered(setting for member in distinct for setting in member.hyperparameters.items())
     return {
         name
         for name, own in values.items()

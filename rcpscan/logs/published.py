@@ -1,11 +1,11 @@
 """Published logs, recognised by their bytes or their measurements wherever they lie."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from copy import replace
 
 from rcpscan.analysis.judge.score import scored
 from rcpscan.catalogue.index import published_in
+from rcpscan.grouping import gathered
 from rcpscan.logs.rounds import Context
 from rcpscan.logs.runs import Logged
 from rcpscan.records.base import Finding
@@ -21,12 +21,10 @@ def published_results(members: Sequence[Logged], context: Context) -> dict[str, 
         return {}
     from rcpscan.catalogue.tables import results_with
 
-    holders: dict[object, list[Group]] = defaultdict(list)
-    for result in results_with(known, context.book):
-        for run in result.runs:
-            holders[run.sha256].append(result)
-            # A fingerprint ends at the crossing, and a score goes on to run_stop.
-            holders[run.marks[-1], run.minutes_to_stop].append(result)
+    runs = [(run, result) for result in results_with(known, context.book) for run in result.runs]
+    by_bytes = gathered((run.sha256, result) for run, result in runs)
+    # A fingerprint ends at the crossing, and a score goes on to run_stop.
+    by_times = gathered(((run.marks[-1], run.minutes_to_stop), result) for run, result in runs)
 
     def named_by(path: str, result: Group) -> tuple[bool, ...]:
         where, system = f"{context.address}/{path}", result.system
@@ -35,7 +33,7 @@ def published_results(members: Sequence[Logged], context: Context) -> dict[str, 
     return {
         each.run.path: max(own, key=lambda result: named_by(each.run.path, result))
         for each in members
-        if (own := holders[each.text_sha256] or holders[each.run.marks[-1], each.run.minutes_to_stop])
+        if (own := by_bytes[each.text_sha256] or by_times[each.run.marks[-1], each.run.minutes_to_stop])
     }
 
 

@@ -2,11 +2,12 @@
 
 import math
 import posixpath
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from copy import replace
 
 from rcpscan.catalogue.index import published_in, result_key
+from rcpscan.grouping import gathered
 from rcpscan.logs.files import LFS_POINTER, Reading
 from rcpscan.logs.groups import group_of, without_duplicates
 from rcpscan.logs.published import BY_HASH, as_published, published_results
@@ -59,10 +60,8 @@ def submissions(
 def _unscored(
     cells: Sequence[Cell], readings: Mapping[str, Reading], context: Context
 ) -> Iterator[tuple[Cell, Group]]:
-    by_root = defaultdict(list)
-    for cell in cells:
-        if rules := _rules_of(cell, readings):
-            by_root[posixpath.dirname(cell.org_folder)].append((cell, rules))
+    known = ((cell, rules) for cell in cells if (rules := _rules_of(cell, readings)))
+    by_root = gathered((posixpath.dirname(cell.org_folder), (cell, rules)) for cell, rules in known)
     book, scope, address = context
     for root, entered in by_root.items():
         named = without_systems(f"{address}/{root}", [cell.system for cell, _ in entered], is_root=True)

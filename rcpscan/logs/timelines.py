@@ -1,11 +1,11 @@
 """Every evaluation, block and setting of a source's runs, from a second reading of its logs."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from copy import replace
 from typing import Any
 
+from rcpscan.grouping import gathered
 from rcpscan.logs.attempts import Attempt, Moment, read_attempts
 from rcpscan.logs.crossing import evaluations_of, progress_key, progress_of
 from rcpscan.logs.events import scan
@@ -45,9 +45,7 @@ def timelines_of(
     prefix: str,
 ) -> Timelines:
     """`prefix` is what the source's paths start with among those of several."""
-    families: dict[str, list[Attempt]] = defaultdict(list)
-    for file in files:
-        families[rotation_of(file.path)[0]] += attempts[file.sha256]
+    families = gathered((rotation_of(file.path)[0], each) for file in files for each in attempts[file.sha256])
     rows = Timelines([], [], [])
     for group in groups:
         rules = group.rules.judged_at(scope.target, scope.direction)

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from rcpscan.errors import InputError
 from rcpscan.records.base import Figure, Positive, Record
+from rcpscan.text import joined
 
 GpuCount = Annotated[int, Field(gt=0, lt=10**9)]
 Period = Literal["hour", "month"]
@@ -57,12 +58,17 @@ class Offer(Record):
         return self.purchase or self.logs is not None
 
     @property
+    def is_held(self) -> bool:
+        """Whether it is paid for while it is idle too, and not by the run."""
+        return self.purchase or self.period == "month"
+
+    @property
     def key(self) -> str:
         how = (
             f"bought for {self._terms}" if self.purchase else f"bid at {self._terms}" if self.is_bid else None
         )
         monthly = "by the month" if self.period == "month" else None
-        return " ".join(filter(None, [self.vendor, how, monthly, self.logs]))
+        return joined(self.vendor, how, monthly, self.logs)
 
     @property
     def _terms(self) -> str:
@@ -88,7 +94,7 @@ class Offer(Record):
 
     def gpu_hour(self, running: Running) -> float:
         """The price of a GPU-hour of work. A month or a purchase is paid for whether it is used or not."""
-        if self.period == "hour" and not self.purchase:
+        if not self.is_held:
             return self.gpu_price
         if running.utilisation is None:
             raise InputError(

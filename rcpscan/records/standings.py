@@ -53,13 +53,15 @@ class Reason(Record):
     """For people, from reports/reasons.py. Nothing is decided by it."""
 
 
-Use = Literal["note", "choice", "rcp", "bid", "accept"]
+Use = Literal["note", "choice", "evidence", "rcp", "bid", "accept"]
 _SHORT = {Fault.TOO_FEW_RUNS, Fault.UNFINISHED}
 ACTS_ON: dict[Use, set[Fault]] = {
     # `summary` warns of these. The others have a finding of their own, or are what the user asked for.
     "note": _SHORT | {Fault.MIXED, Fault.REPEATED_SEED, Fault.OFF_THE_CLOCK, Fault.RUNS_FAILED},
     # A score with one of these is shown, and never chosen.
     "choice": _SHORT,
+    # A plan sets no unreviewed runs with one of these against published results.
+    "evidence": {Fault.RCP, Fault.MIXED, Fault.REPEATED_SEED, Fault.OFF_THE_CLOCK},
     "rcp": {Fault.RCP},
     # A vendor may bid with a published result, and must deliver new runs.
     "bid": set(Fault) - {Fault.NOT_NEW},

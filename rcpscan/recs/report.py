@@ -1,12 +1,12 @@
 """The report on an evaluation."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Cell, Document, Heading, Paragraph, Row, Table, bullets, notes
 from rcpscan.document.charts import Axis, Chart, Trace
+from rcpscan.grouping import gathered
 from rcpscan.recs.model import Comparison, Metrics, RecsResults, Result
 from rcpscan.reports.findings import findings_blocks
 from rcpscan.text import counted, listed
@@ -80,10 +80,8 @@ def recs_document(results: RecsResults, *, detailed: bool = True) -> Document:
 def _lead(results: RecsResults) -> str:
     sentences = []
     for facts in results.splits[:5]:
-        rates = defaultdict(list)
-        for row in results.results:
-            if row.split == facts.split and not row.leaking and row.hit_rate is not None:
-                rates[row.method].append(row.hit_rate)
+        own = (row for row in results.results if row.split == facts.split and not row.leaking)
+        rates = gathered((row.method, row.hit_rate) for row in own if row.hit_rate is not None)
         if not rates:
             continue
         top = max(map(fmean, rates.values()))
@@ -142,10 +140,7 @@ def _quality(results: Sequence[Result], k: int, name: str) -> Table:
 
 
 def _spreads(results: Sequence[Result]) -> list[Block]:
-    hits = defaultdict(list)
-    for row in results:
-        if row.seed is not None:
-            hits[row.method, row.split].append(row.hits)
+    hits = gathered(((row.method, row.split), row.hits) for row in results if row.seed is not None)
     return notes(
         *(
             f"Over {counted(len(each), 'seed')}, {method} ({split}) has {min(each):,} to {max(each):,} "
@@ -230,12 +225,8 @@ def _method(results: RecsResults) -> str:
             else "Candidates are the items seen before the cut; a target outside them counts as a miss."
         )
     seen = "are not recommended" if results.excludes_seen else "may be recommended"
-    return " ".join(
-        [
-            *parts,
-            f"Items that a user already has {seen}. No negatives are sampled, and ties go to the smaller id.",
-        ]
-    )
+    rest = f"Items that a user already has {seen}. No negatives are sampled, and ties go to the smaller id."
+    return " ".join([*parts, rest])
 
 
 def _chart(results: Sequence[Result], k: int) -> list[Block]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, Row, Table, bullets, notes, paragraph
+from rcpscan.grouping import gathered
 from rcpscan.records.acceptance import AcceptResults, BenchmarkVerdict
 from rcpscan.records.base import Record
 from rcpscan.records.dataset import Origin
-from rcpscan.records.standings import Fault
 from rcpscan.reports.findings import findings_blocks
 from rcpscan.store.notices import FOOTER, source_of
 from rcpscan.text import counted, listed
@@ -94,12 +94,9 @@ def _lead(results: AcceptResults) -> Paragraph:
         text = f"these logs do not show whether {first.benchmark} trains in {_time(first.limit_minutes)}."
     elif first.score_minutes:
         scores = f"{first.benchmark} scores {first.score_minutes:,.3f} minutes"
-        is_invalid = any(
-            reason.code == Fault.RCP and reason.verdict == "rejected" for reason in first.reasons
-        )
         text = (
             f"{scores}, in runs that fail the convergence test."
-            if is_invalid
+            if first.rcp_verdict == "fail"
             else f"{scores}, against a promise of {_time(first.promised_minutes)} with {allowed}."
         )
     else:
@@ -131,10 +128,9 @@ def _verdicts(results: AcceptResults) -> Table:
 
 def _reasons(results: AcceptResults) -> list[str]:
     """One that holds for several benchmarks is given once."""
-    owners: dict[str, list[str]] = {}
-    for each in results.benchmarks:
-        for reason in each.reasons:
-            owners.setdefault(reason.message, []).append(each.benchmark)
+    owners = gathered(
+        (reason.message, each.benchmark) for each in results.benchmarks for reason in each.reasons
+    )
     return [
         message if len(names) == len(results.benchmarks) else f"{listed(names, 3)}: {message}"
         for message, names in owners.items()

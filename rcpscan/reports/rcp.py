@@ -58,11 +58,8 @@ def rcp_document(results: Results, audits: list[Audit], *, brief: bool = False) 
         blocks += [Heading(choice.title), *_chart(choice), _verdicts(choice, groups)] if groups else []
     if audits:
         blocks += [Heading("The table against these logs"), _audit_table(results, audits)]
-    blocks += (
-        []
-        if brief
-        else findings_blocks([finding for finding in results.findings if finding.code.startswith("rcp-")])
-    )
+    if not brief:
+        blocks += findings_blocks([each for each in results.findings if each.code.startswith("rcp-")])
     blocks += notes(
         "--all lists the groups that pass too." if is_cut else None,
         "rcpscan is not the compliance checker.",

@@ -62,7 +62,7 @@ def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Sett
 def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) -> None:
     currency = None
     if name in FILTERS:
-        parts = [part.strip() for item in _several(value) for part in str(item).split(",")]
+        parts = [part.strip() for item in as_list(value) for part in str(item).split(",")]
         fields["filters"][name] = _sizes(value) if name == "size" else parts
     elif name in ("deadline", "billing"):
         fields[f"{name}_minutes"] = parse_minutes(value)
@@ -84,7 +84,7 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
 
 def _sizes(value: Any) -> list[str]:
     """A comma parts counts, except in 1,024."""
-    texts = [part for item in _several(value) for part in re.split(r",(?!0\d\d)", str(item))]
+    texts = [part for item in as_list(value) for part in re.split(r",(?!0\d\d)", str(item))]
     counts = [text.replace(",", "").strip() for text in texts]
     if not all(count.isdecimal() and 0 < int(count) < 10**9 for count in counts):
         raise ValueError(f"{', '.join(texts)!r} is no count of GPUs; write it like 24")
@@ -123,7 +123,7 @@ def _round(value: Any) -> str:
     return found[1]
 
 
-def _several(value: Any) -> Sequence[Any]:
+def as_list(value: Any) -> Sequence[Any]:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -131,7 +131,7 @@ def _gpu_counts(value: Any) -> dict[str, int]:
     if isinstance(value, Mapping):
         value = [f"{key}={count}" for key, count in value.items()]
     counts: dict[str, int] = {}
-    for item in (part for entry in _several(value) for part in re.split(r"(?<=\d),(?=[^=]*=)", str(entry))):
+    for item in (part for entry in as_list(value) for part in re.split(r"(?<=\d),(?=[^=]*=)", str(entry))):
         key, _, count = (part.strip() for part in item.rpartition("="))
         if not count.isdecimal() or int(count) == 0:
             raise ValueError(

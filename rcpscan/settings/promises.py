@@ -8,6 +8,7 @@ from rcpscan.records.acceptance import Promise, Terms
 from rcpscan.records.base import validate
 from rcpscan.records.settings import Settings
 from rcpscan.rules.book import Rulebook
+from rcpscan.settings.options import as_list
 from rcpscan.settings.quantities import parse_fraction, parse_minutes
 from rcpscan.text import nearest
 
@@ -33,8 +34,7 @@ def parse_terms(
 def _pairs(promised: Promised) -> list[tuple[str, object]]:
     if isinstance(promised, Mapping):
         return list(promised.items())
-    typed = promised if isinstance(promised, list | tuple) else [promised]
-    return [each.rpartition("=")[::2] if isinstance(each, str) else ("", each) for each in typed]
+    return [each.rpartition("=")[::2] if isinstance(each, str) else ("", each) for each in as_list(promised)]
 
 
 def _promise(name: str, time: object, book: Rulebook) -> Promise:

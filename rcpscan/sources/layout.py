@@ -29,7 +29,8 @@ _CODE_OR_DATA = (
 )
 _NO_LOG = re.compile(rf"\..*|({_DOCUMENT}).*|{_CODE_OR_DATA}", re.I)
 _NO_RUN = re.compile(
-    rf"\.\w+|({_DOCUMENT})(\.txt)?|(compliance|package|rcp)_checker\.log|thumbs\.db|.*\.docx|{_CODE_OR_DATA}",
+    rf"\.\w+|({_DOCUMENT}|sha\d+sums|md5sums)(\.txt)?|(compliance|package|rcp)_checker\.log|thumbs\.db"
+    rf"|.*\.(docx|sha\d+|md5)|{_CODE_OR_DATA}",
     re.I,
 )
 

@@ -4,19 +4,10 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-Sign = Literal[
-    "regrouped",
-    "untimed",
-    "factor",
-    "repeats",
-    "proof",
-    "nights",
-    "bid",
-    "older round",
-    "workload",
-    "prices",
-    "vendor",
-]
+Sign = (
+    Literal["regrouped", "untimed", "factor", "repeats", "beside", "proof", "nights", "prices", "vendor"]
+    | Literal["bid", "older round", "workload"]
+)
 """What a report's own logs and settings must show before a wide correction is named."""
 
 
@@ -75,6 +66,8 @@ CORRECTIONS = (
     Correction("0.2.0", _MEASURED, "a run is resumed, unreadable or evaluated off the clock", "untimed"),
     Correction("0.3.0", _MEASURED, "only published logs keep their scaling.json and their copies", "factor"),
     Correction("0.3.0", rf"{_MEASURED}|sources\[.*", "runs that are met twice count once", "repeats"),
+    Correction("0.3.0", _MEASURED, "own results stand beside published ones", "beside"),
+    Correction("0.3.0", "rent|break_even_utilisation", "a rented instance has idle GPUs", "prices"),
     Correction("0.3.0", _PLANNED, "an earlier round has as many results, and faster ones", "older round"),
     Correction(
         "0.3.0", _PLANNED, "a bid is judged as a delivery is, and adds no size to other offers", "bid"
@@ -82,8 +75,8 @@ CORRECTIONS = (
     Correction("0.3.0", r"years\[.*", "a workload spells one benchmark in two ways", "workload"),
     Correction(
         "0.3.0",
-        f"{_PRICED}|gpu_hours|{_CHOSEN}",
-        "a vendor is no submitter, or a purchase was billed in steps",
+        f"{_PRICED}|{_CHOSEN}|{_PLANNED}",
+        "a vendor is no submitter, or a purchase or a month was billed in steps",
         "vendor",
     ),
     Correction(

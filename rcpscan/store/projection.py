@@ -86,11 +86,8 @@ def _under[T: (Run, FileRecord, Finding)](prefix: str, records: Sequence[T]) -> 
 
 
 def _out_of[T: (Run, FileRecord, Finding)](prefix: str, records: Sequence[T]) -> tuple[T, ...]:
-    if not prefix:
-        return tuple(records)
-    return tuple(
-        each.model_copy(update={"path": (each.path or "")[len(prefix) :] or None}) for each in records
-    )
+    moved = (each.model_copy(update={"path": (each.path or "")[len(prefix) :] or None}) for each in records)
+    return tuple(moved if prefix else records)
 
 
 def measured_columns(group: Group) -> dict[str, Any]:

@@ -178,6 +178,37 @@ def test_one_slow_result_does_not_replace_an_earlier_round():
     assert near.minutes_high < 10
 
 
+def own_package(folder, minutes, **changes):
+    return folder(logs.result("Us", "box", around(minutes), model="NVIDIA B200-SXM-180GB", **changes), "mine")
+
+
+def test_an_own_result_is_an_option_of_its_own_and_moves_no_prediction(folder):
+    asked, mine = {"benchmark": LORA, "accelerator": "B200", "size": [8, 24]}, own_package(folder, 20)
+    *published, own, predicted = rcpscan.plan("published", mine, **asked).results.options
+    assert [*published, predicted] == rcpscan.plan(**asked).results.options
+    assert (own.evidence, own.round, own.minutes) == ("unreviewed results", "5.1", pytest.approx(20))
+    assert len(rcpscan.summary("v5.1", mine, benchmark=LORA).results.decisions) == 1
+
+
+def test_own_runs_that_fail_the_rcp_test_do_not_meet_published_results(folder):
+    asked, mine = {"benchmark": LORA, "accelerator": "B200", "price": 5}, own_package(folder, 5, samples=500)
+    beside, alone = rcpscan.plan("v5.1", mine, **asked), rcpscan.plan(mine, **asked)
+    assert [option.evidence for option in chosen(beside)] == ["published"]
+    for plan, code in ((beside, "left-out"), (alone, "doubtful")):
+        assert "test fails" in plan.findings.filter(code=code)["message"].item()
+
+
+def test_own_logs_that_name_no_chip_are_on_the_one_asked_for(folder):
+    mine = folder(logs.lora_runs(around(8)), "mine")
+    plan = rcpscan.plan("v5.1", mine, benchmark=LORA, accelerator="B200", gpus=8, price=5)
+    assert ([option.label for option in chosen(plan)], plan.findings["code"].to_list()) == (
+        ["8 × B200 (mine)"],
+        ["chip-stated"],
+    )
+    plan = rcpscan.plan("v5.1", mine, benchmark=LORA, accelerator=["B200", "H200"], gpus=8)
+    assert plan.findings["message"].to_list() == ["Left out of the plan: its logs name no chip."]
+
+
 def test_two_spellings_of_a_benchmark_add_up(offers):
     prices = offers("Cloud,B200,1,5.50,,,,,")
     workloads = ({LORA: 100, "Llama2-70B-LoRA": 50}, {LORA: 150})

@@ -168,7 +168,7 @@ def test_series_ties_and_findings_of_a_round(unpacked):
         93.687, 59.561, 35.682, 18.1, 11.569, 10.024
     )
     assert sum(each.code == "shared-logs" for each in results.findings) == 4
-    assert sum(each.code == "rcp-written-rules" and "slack" in each.message for each in results.findings) == 2
+    assert sum(each.code == "rcp-written-rules" and "slack" in each.message for each in results.findings) == 4
     b200 = rcpscan.summary(source, benchmark="llama2_70b_lora", accelerator="B200").groups.filter(gpus=8)
     assert (b200.height, b200["tied_with_previous"][1:].sum()) == (11, 8)
 

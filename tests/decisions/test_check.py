@@ -1,6 +1,7 @@
 """The rule of a regression check, at its edges."""
 
 import math
+import re
 
 import pytest
 from scipy import stats
@@ -164,3 +165,36 @@ def test_no_run_stop_is_asked_for_where_the_baseline_mostly_has_none(check):
     old = batch(around(30, 2), 0) | batch(around(30.1, 2), 2, status=None)
     assert check(batch(SAME, status=None), old).verdict == "ok"
     assert check(batch(SAME, status=None), old | batch([30.2], 4)).failed == 5
+
+
+def test_a_run_with_nothing_to_be_held_to_fails_only_where_the_baseline_had_something(check):
+    def bare(files):
+        return {name: text.replace("eval_", "other_") for name, text in files.items()}
+
+    assert check(bare(batch(SAME)), bare(batch(around(30, 5), 0))).failed == 0
+    assert check(bare(batch(SAME))).failed == 5
+    assert check(batch([30], **MISSED), bare(batch(around(30, 5), 0))).failed == 1
+
+
+def test_scores_are_compared_and_not_the_means(desk):
+    sides = [desk.folder(logs.result("A", "box", each)) for each in (around(30), [*around(33, 8), 32, 44])]
+    (group,) = rcpscan.check(*sides).results.groups
+    assert (group.time.before, group.time.after) == pytest.approx((30, 33))
+
+
+def test_more_gpus_and_a_longer_time_are_both_causes(desk):
+    sides = [desk.folder(logs.result("A", "box", around(30 * nodes), nodes=nodes)) for nodes in (1, 2)]
+    assert rcpscan.check(*sides).results.groups[0].causes == ["more GPUs", "slower steps"]
+
+
+def test_without_times_progress_decides(check):
+    def untimed(files):
+        return {name: re.sub(r'"time_ms": \d+, ', "", text) for name, text in files.items()}
+
+    group = check(untimed(batch(SAME, **LONGER)), untimed(batch(around(30, 5), 0)))
+    assert (group.verdict, group.causes) == ("regressed", ["more samples"])
+    group = check(untimed(batch(SAME, samples=1101)))
+    assert (group.verdict, group.explanation) == (
+        "inconclusive",
+        "One side lacks the times or the progress to compare.",
+    )

@@ -1,5 +1,6 @@
 """Scores, RCP verdicts and reasons, and what a delivery makes of them."""
 
+import json
 from statistics import fmean
 
 import pytest
@@ -82,7 +83,7 @@ REASONS = {
         | {"detail": "it holds no MLLOG event"},
     ),
     "strays": (
-        runs(TIMES) | {"a.7z": "x", "b.rar": "x", "notes.md": "x"},
+        runs(TIMES) | {"a.7z": "x", "b.rar": "x", "notes.md": "x", "SHA256SUMS": "x"},
         {"code": "not-read", "path": "a.7z", "names": ["a.7z", "b.rar"], "found": 2},
     ),
     "a gap": (
@@ -250,6 +251,21 @@ def test_with_no_round_the_strictest_stands(sheet):
     )
 
 
+def test_a_results_file_is_a_run_whatever_it_holds(sheet):
+    crash = {f"A/results/box/{LORA}/result_0.txt": logs.lora_run(0, 5, **CRASHED)}
+    (row,) = sheet(logs.result("A", "box", TIMES) | crash).benchmarks
+    assert (row.verdict, row.runs) == ("accepted", 10)
+
+
+def test_each_promise_has_its_own_runs(sheet):
+    results = sheet(
+        runs(TIMES) | runs([12.9, 13, 13.1], 10, samples=110_000, **LARGE),
+        {LORA: "9m", "llama31_405b": "14m"},
+    )
+    assert [(row.verdict, row.runs) for row in results.benchmarks] == [("rejected", 10), ("accepted", 3)]
+    assert "not-promised" not in [each.code for each in results.findings]
+
+
 def test_only_the_logs_themselves_count(desk):
     source = desk.folder(runs(TIMES), "logs")
     (source.parent / "saved.json").write_text(rcpscan.summary(source).to_json())
@@ -364,6 +380,87 @@ def test_what_depends_on_the_round_is_left_unknown(desk):
         None,
         "No RCP verdict: it differs between rounds 5.0, 5.1 and 6.0. Name one with --round.",
     ) in findings
+
+
+def metered(watts, nodes=1, switch=50):
+    node = logs.event("power_measurement_start", 1000) + logs.event("power_reading", 2000, watts)
+    files = {f"node_{at}.txt": node + logs.event("power_measurement_stop", 2000) for at in range(nodes)}
+    return files | {"sw_0.txt": logs.event("interconnect_power_est" if switch else "other", 1, switch)}
+
+
+@pytest.mark.parametrize(
+    ("usual", "fifth", "watts", "said"),
+    [
+        (metered(200), metered(200), 250, []),
+        (metered(200, switch=0), metered(200, switch=0), 200, [("switch-power", "info", "add no energy.")]),
+        (
+            metered(200),
+            metered(200, 2),
+            None,
+            [("power-unusable", "warning", "numbers of nodes. The score stands.")],
+        ),
+        (metered(200), {}, None, [("power-unusable", "warning", "no node power log. The score stands.")]),
+    ],
+    ids=["metered", "silent switch", "more nodes", "no log"],
+)
+def test_energy_is_that_of_the_scored_runs(desk, usual, fifth, watts, said):
+    files = logs.result("A", "box", TIMES, samples=1000)
+    for run in range(10):
+        own = fifth if run == 4 else usual
+        files |= {f"A/results/box/{LORA}/power/result_{run}/{name}": text for name, text in own.items()}
+    results = desk.summary(desk.folder(files))
+    assert results.groups[0].energy_joules == (watts and pytest.approx(watts * 9.45 * 60 * FACTOR))
+    assert [(each.code, each.severity) for each in results.findings] == [each[:2] for each in said]
+    assert all(each.message.endswith(end) for each, (*_, end) in zip(results.findings, said, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("listed", "batch", "outcome", "only"),
+    [
+        ([3000, 3300, 3600], 8, "equal", ([], [])),
+        ([3000, 3300, 3600, 3600.1234], 8, "part of the list", ([], [3600.123])),
+        ([3000, 3300, 3900], 8, "differs", ([3600], [3900])),
+        ([3000, 3300, 3600], 16, "not in the table", ([3000, 3300, 3600], [])),
+    ],
+)
+def test_an_audit_sets_the_crossings_beside_the_list(desk, listed, batch, outcome, only):
+    files = {f"{each}.log": logs.lora_run(each, 9, samples=each, status=None) for each in (1000, 1100, 1200)}
+    entry = {"Benchmark": LORA, "BS": batch, "samples to converge": listed}
+    table = desk.folder({"own.json": json.dumps({"entry": entry})}) / "own.json"
+    found = rcpscan.rcp(desk.folder(files, "logs"), table=table, audit=True)
+    (audit,), (group,) = found.audits, found.results.groups
+    assert (audit.group, audit.outcome, audit.only_in_logs, audit.only_in_table) == (group.id, outcome, *only)
+    assert (audit.logged, audit.listed) == (3, len(listed) if batch == 8 else 0)
+    assert (group.rcp.table, group.rcp.table_origin, group.rcp.mean) == (
+        "own.json",
+        "given with --table",
+        3300,
+    )
+
+
+def test_an_audit_uses_the_table_of_the_verdict(desk):
+    found = rcpscan.rcp(desk.folder(runs(TIMES), "logs"), audit=True)
+    assert (found.audits[0].outcome, found.audits[0].listed) == ("differs", len(RULES.rcp_lists[8]))
+    assert found.results.groups[0].rcp.table_version.startswith("mlperf-logging")
+
+
+@pytest.mark.parametrize(("trained", "verdict"), [(3_000_000, "pass"), (1000, "fail")])
+def test_early_bert_results_may_pass_by_their_train_samples(desk, trained, verdict):
+    shape = {"benchmark": "bert", "values": (0.5, 0.6, 0.73), "batch": 256, "samples": 600_000}
+    shape |= {"progress_key": "epoch_num"}
+    event = logs.event("train_samples", logs.START_MS, trained)
+    files = {name: event + text for name, text in runs(TIMES, **shape).items()}
+    group, _ = scored(desk, files, round="1.0")
+    assert (group.rcp_verdict, group.rcp.reason.endswith(", by train_samples")) == (
+        verdict,
+        verdict == "pass",
+    )
+
+
+def test_a_round_without_a_table_gives_no_verdict_and_no_factor(desk):
+    group, _ = scored(desk, runs(TIMES, samples=1000), round="9.9")
+    assert (group.rcp_verdict, group.scaling_factor) == ("untested", 1)
+    assert group.rcp.reason == "the round has no table for this benchmark"
 
 
 TABLE = {4: [50] * 4, 8: [8, 10, 10, 12], 16: [30] * 4, 24: [29] * 4, 32: [28, 30, 30, 40], 64: [1]}

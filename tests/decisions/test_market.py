@@ -33,7 +33,7 @@ def rent(price, accelerator="B200", **others):
         (rent(5), 8, 20, 5, 8, 8 * 40 / 60),
         (rent(5), 8, 30, 5, 8, 4),
         (rent(5), 8, 0.1, 5, 8, 4),
-        (MONTHLY, 8, None, 4, 8, 4),
+        (MONTHLY, 8, 60, 4, 8, 4),
         # 10,950 a GPU and year over 4,380 hours of work, and 2 kW at 0.30. Nobody bills an owner in steps.
         (BOUGHT, 8, 60, 2.5 + 0.6, 8, 4),
     ],

@@ -137,6 +137,7 @@ def test_a_purchase_is_set_against_the_cheapest_hourly_rent(plan):
     assert (bought.price, bought.cost) == pytest.approx((OWNED, 4 * OWNED))
     assert (bought.rent, bought.break_even_utilisation) == pytest.approx((3.76, 0.2))
     assert found["8 × B200 from X"].rent is None
+    assert by_label(plan([BOUGHT, Quote("X", "B200", 72, 1)]))["8 × B200 from Seller"].rent == 9
     assert "16 × B200 from Seller" not in found
     assert by_label(plan([BOUGHT], price=7))["8 × B200 from Seller"].rent == 7
     assert by_label(plan([BOUGHT]))["8 × B200 from Seller"].break_even_utilisation is None
@@ -215,6 +216,19 @@ def test_what_a_bid_is_judged_on(plan):
     assert named(plan([BOUGHT._replace(chip="H200")]))[0] == "8 × H200 SXM from Seller"
     (lost,) = plan([BOUGHT], accelerator="H200").unanswered
     assert (lost.vendor, lost.reason) == ("Seller", "--accelerator asks for another chip")
+
+
+@pytest.mark.parametrize(
+    ("name", "minutes"), [("mine_v5.0", 13 * 322_560 / 300_000), ("mine_v5.1", 13 * 313_344 / 300_000)]
+)
+def test_a_bid_without_a_round_is_of_the_round_that_it_meets(desk, name, minutes):
+    shape = {"benchmark": "llama31_405b", "values": (5.9, 5.7, 5.5), "batch": 1152, "samples": 100_000}
+    results = {
+        f"A/results/a/llama31_405b/result_{at}.txt": logs.lora_run(at, 20 + at, **shape) for at in range(3)
+    }
+    bids = {f"bid/{path}": text for path, text in logs.lora_runs([12.9, 13, 13.1], **shape).items()}
+    found = desk.plan(desk.folder(results, name), [Quote("V", "B200", 8, 2, logs="bid")], bids=bids)
+    assert by_label(found)["8 × B200 from V"].minutes == pytest.approx(minutes)
 
 
 def test_own_logs_are_an_option_of_their_own(desk):
@@ -371,3 +385,21 @@ def test_a_system_takes_its_submitters_price_or_else_the_chips(desk):
         "c": 5,
         "d": None,
     }
+
+
+def test_a_system_with_too_few_runs_is_never_the_choice(desk):
+    results = desk.summary(desk.folder(ROUND | logs.result("A", "short", around(5, 4))), (), 40, price=1)
+    assert [each.system for each in results.groups if each.recommended] == ["a"]
+
+
+@pytest.mark.parametrize(("platform", "gpus"), [("2xB200", 16), ("rack", 8), ("B200", 32)])
+def test_a_platform_tells_a_count_only_if_it_names_a_chip_and_has_one(plan, platform, gpus):
+    files = result("a", 30, platform="B200") | result("b", 18, 2, platform="2xB200")
+    files |= result("c", 17, 2, platform="B200") | result("d", 16, 2, platform="rack")
+    found = bid(
+        plan,
+        logs.lora_runs(around(9), platform=platform),
+        Quote("V", "B200", gpus, 2, logs="bid"),
+        files=files,
+    )
+    assert named(found)[0] == f"{gpus} × B200 from V"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import replace
 from typing import NamedTuple
 
+from rcpscan.analysis.company import BY_COMPANY
 from rcpscan.analysis.judge.rcp import tested
 from rcpscan.analysis.judge.reasons import about, reasons_of
 from rcpscan.analysis.judge.score import scored
@@ -42,8 +43,8 @@ class Standing(NamedTuple):
     reasons: list[Reason]
 
 
-def standing_of(package: Package, benchmark: str, limit: float = math.inf) -> Standing:
-    """`limit` is the most minutes that the score may be."""
+def standing_of(package: Package, benchmark: str, limit: float = math.inf, beside: str = "") -> Standing:
+    """`limit` is the most minutes that the score may be, and `beside` the round of the results it meets."""
     groups = package.groups_of(benchmark)
     doubts = [*_seen_before(package, groups), *_of_the_files(package)]
     if len(groups) != 1:
@@ -51,7 +52,7 @@ def standing_of(package: Package, benchmark: str, limit: float = math.inf) -> St
         return Standing(None, [*doubts, replace(reason, found=len(groups))])
     # Every run counts, and once. The factor is the RCP test's, whatever was published or stated.
     whole = scored(replace(groups[0], handed_in=True, timed_by="score", runs=distinct(groups[0].runs)))
-    by_round = list(map(tested, _in_each_round(whole)))
+    by_round = list(map(tested, _in_each_round(whole, beside)))
     group = max(reversed(by_round), key=lambda each: each.score.score_minutes or 0)
     reasons = _held_to(group, limit)
     if len({ruling_on(_held_to(each, limit)) for each in by_round}) > 1:
@@ -68,7 +69,9 @@ def distinct(runs: Sequence[Run]) -> tuple[Run, ...]:
     return tuple(replace(run, copies=()) for run in slowest)
 
 
-def _in_each_round(group: Group) -> list[Group]:
+def _in_each_round(group: Group, beside: str) -> list[Group]:
+    if not group.rules.round and beside in group.rules.rounds:
+        return [group.in_round(beside, BY_COMPANY)]
     fitting = [] if group.rules.round else [group.in_round(name, STRICTEST) for name in group.rules.rounds]
     return [each for each in fitting if each.rules.rcp_lists] or [group]
 

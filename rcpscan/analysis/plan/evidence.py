@@ -11,6 +11,7 @@ from rcpscan.analysis.prediction import Predictor
 from rcpscan.records.groups import UNAVAILABLE, Group
 from rcpscan.records.plans import Evidence, Typical
 from rcpscan.records.settings import Scope
+from rcpscan.records.standings import acted_on
 from rcpscan.records.timing import Timing
 from rcpscan.stats.intervals import Sample
 
@@ -37,8 +38,11 @@ def is_on_offer(group: Group, scope: Scope) -> bool:
     return not (is_open or is_unavailable)
 
 
-def unusable_because(group: Group) -> str | None:
-    return group.barred_because or (None if group.system.gpus else "it has no GPU count")
+def doubt_of(group: Group) -> str | None:
+    """Published results have been reviewed, and stand as they are."""
+    return next(
+        (reason.message for reason in acted_on("evidence", group.reasons) if not group.published), None
+    )
 
 
 def own_estimate(group: Group, benchmark: str, evidence: Evidence, name: str) -> Estimate:
@@ -60,13 +64,19 @@ class Benchmark:
 
     def __init__(self, name: str, groups: Sequence[Group], labels: dict[str, str]) -> None:
         self.name, self.groups, self._labels = name, groups, labels
-        self.usable = [group for group in groups if not unusable_because(group)]
+        self._published = {group.hardware for group in groups if group.published and _is_result(group)}
+        self.usable = [group for group in groups if not self.unusable_because(group)]
         self.cells = cells_of([group for group in self.usable if _is_result(group)])
         self._between = spread_between_systems(self.cells)
+        self._predictors: dict[frozenset[str], Predictor] = {}
         self.names: dict[str, list[str]] = {}
         """By chip, all that it goes by."""
         for chip, name in sorted({(group.hardware, group.full_name) for group in self.usable}):
             self.names.setdefault(chip, [chip]).append(name)
+
+    def unusable_because(self, group: Group) -> str | None:
+        doubt = doubt_of(group) if self._published else None
+        return group.barred_because or doubt or (None if group.system.gpus else "it has no GPU count")
 
     def names_of(self, chip: str) -> list[str]:
         return self.names.get(chip, [chip])
@@ -79,21 +89,22 @@ class Benchmark:
             *(own_estimate(group, self.name, "own logs", self._labels[group.id]) for group in own),
         ]
 
-    @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor(self.usable)
+    def _predictor_for(self, chip: str, gpus: int) -> Predictor:
+        """A chip that has published results is predicted from those alone.
 
-    def _predictor_near(self, chip: str, gpus: int) -> Predictor:
-        """An earlier round that stands at the next count up or down replaces the newer one here too."""
+        An earlier round that stands at the next count up or down replaces the newer one here too.
+        """
+        groups = {each.id: each for each in self.usable if each.published or chip not in self._published}
         cells = current([cell for cell in self.cells if cell.size[0] == chip and cell.is_published])
         own = {cell.size[1] or 0: (cell, newer) for cell, newer in cells}
         near = [count for count in own if count < gpus][-1:] + [count for count in own if count > gpus][:1]
-        groups = {group.id: group for group in self.usable}
         for cell, newer in (own[count] for count in near):
             for group in newer.groups if newer else []:
                 del groups[group.id]
                 groups |= {each.id: each.in_round(group.rules.round, None) for each in cell.groups}
-        return Predictor(list(groups.values())) if len(groups) < len(self.usable) else self._predictor
+        if (key := frozenset(groups)) not in self._predictors:
+            self._predictors[key] = Predictor(list(groups.values()))
+        return self._predictors[key]
 
     def at(self, chip: str, gpus: int) -> list[Estimate] | str:
         """What was measured there, or else a prediction, or else why there is neither."""
@@ -101,7 +112,7 @@ class Benchmark:
             each for each in self.measured if (each.typical.chip, each.typical.gpus) == (chip, gpus)
         ]:
             return known
-        predicted = self._predictor_near(chip, gpus).predict(chip, gpus)
+        predicted = self._predictor_for(chip, gpus).predict(chip, gpus)
         if isinstance(predicted, str):
             return predicted
         figures = predicted.minutes, predicted.low, predicted.high

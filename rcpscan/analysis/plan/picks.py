@@ -159,7 +159,7 @@ def _row(candidate: Candidate, benchmark: Benchmark, settings: Settings) -> Plan
     vendor = offer.vendor if offer else None
     own = f" ({estimate.name})" if estimate.evidence != "the bid's logs" and estimate.name else ""
     monthly = ", by the month" if offer and offer.period == "month" else ""
-    rent = _rent(typical.chip, benchmark, settings) if offer and offer.purchase else None
+    rent = _rent(typical, benchmark, settings) if offer and offer.purchase else None
     is_typical = estimate.evidence in ("published", "unreviewed results")
     return PlanOption(
         **vars(typical),
@@ -193,6 +193,8 @@ def _claim(minutes: float, expected: Typical) -> Claim:
     return "slower than any published" if minutes > _NOTABLE_CLAIM * expected.minutes_high else "in line"
 
 
-def _rent(chip: str, benchmark: Benchmark, settings: Settings) -> float | None:
-    hourly = (offer for offer in rents_of(chip, benchmark, settings) if offer.period == "hour")
-    return min((offer.gpu_hour(settings) for offer in hourly), default=settings.price)
+def _rent(size: Typical, benchmark: Benchmark, settings: Settings) -> float | None:
+    """Of a working GPU's hour, with the idle ones of its instance."""
+    hourly = (offer for offer in rents_of(size.chip, benchmark, settings) if not offer.is_held)
+    rents = (offer.gpu_price * (offer.rented_for(size.gpus) / size.gpus) for offer in hourly)
+    return min(rents, default=settings.price)

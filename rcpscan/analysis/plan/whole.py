@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from copy import replace
 
 from rcpscan.analysis.contests import later_rounds_finding
+from rcpscan.analysis.filters import on_chip
 from rcpscan.analysis.labels import labels_of
 from rcpscan.analysis.market import is_for
-from rcpscan.analysis.plan.evidence import Benchmark, is_on_offer, unusable_because
+from rcpscan.analysis.plan.evidence import Benchmark, doubt_of, is_on_offer
 from rcpscan.analysis.plan.offers import BidLogs
 from rcpscan.analysis.plan.picks import answer_for, is_wanted
 from rcpscan.analysis.plan.typical import trend_of
@@ -23,7 +24,7 @@ from rcpscan.records.standings import Fault
 from rcpscan.rules.chips import fits
 from rcpscan.store.notices import notices_of, suite_of
 from rcpscan.store.results import GENERATOR
-from rcpscan.text import listed
+from rcpscan.text import clause, listed
 
 
 def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings, bids: Sequence[Dataset]) -> PlanResults:
@@ -63,7 +64,9 @@ def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings, bids: Sequence[
 
 def _benchmarks(dataset: Dataset, settings: Settings) -> tuple[list[Benchmark], list[Finding]]:
     scopes = {source.origin.id: source.origin.scope for source in dataset.sources}
-    by_model = grouped(dataset.groups, lambda group: group.rules.model)
+    chips = settings.filters.get("accelerator", [])
+    placed = (on_chip(group, chips) if group.kind == "logs" else group for group in dataset.groups)
+    by_model = grouped(placed, lambda group: group.rules.model)
     if len(by_model) > 1 and "benchmark" not in settings.filters:
         raise InputError(
             "Name a --benchmark. The sources have: "
@@ -92,7 +95,10 @@ def _benchmarks(dataset: Dataset, settings: Settings) -> tuple[list[Benchmark], 
         ):
             raise InputError(f"{name}: results of two divisions or targets do not compare. Ask for one.")
         benchmarks.append(Benchmark(name, offered, _names(offered)))
-        findings += _left_out(name, groups, offered, span)
+        findings += [
+            *_of_the_rounds(name, groups, offered, span),
+            *_of_own_runs(groups, benchmarks[-1], settings),
+        ]
     return benchmarks, findings
 
 
@@ -117,7 +123,9 @@ def _names(groups: Sequence[Group]) -> dict[str, str]:
     }
 
 
-def _left_out(name: str, groups: Sequence[Group], offered: Sequence[Group], span: str) -> Iterator[Finding]:
+def _of_the_rounds(
+    name: str, groups: Sequence[Group], offered: Sequence[Group], span: str
+) -> Iterator[Finding]:
     if earlier := sorted({f"v{group.rules.round}" for group in groups if group.rules.span != span}):
         message = (
             f"{name}: {listed(earlier)} left out, as MLCommons does not let it be compared with later rounds."
@@ -132,15 +140,25 @@ def _left_out(name: str, groups: Sequence[Group], offered: Sequence[Group], span
             f"{name}: MLCommons has not confirmed that {listed(open_rounds)} compares with earlier rounds."
         )
         yield Finding(code="unconfirmed-round", message=message)
-    kept = {group.id for group in offered}
+
+
+def _of_own_runs(groups: Sequence[Group], benchmark: Benchmark, settings: Settings) -> Iterator[Finding]:
+    kept = {group.id for group in benchmark.groups}
     for group in groups:
+        if group.published or (group.kind == "submission" and group.id not in kept):
+            continue
         reason = (
-            unusable_because(group) if group.id in kept else "it is of the open division or an older span"
+            benchmark.unusable_because(group)
+            if group.id in kept
+            else "it is of the open division or an older span"
         )
-        if reason and not (group.published or (group.kind == "submission" and group.id not in kept)):
-            yield Finding(
-                code="left-out", message=f"Left out of the plan: {reason.rstrip('.')}.", group=group.id
-            )
+        if not (reason or group.chip or is_wanted(group.hardware, benchmark, settings)):
+            reason = "its logs name no chip"
+        if reason:
+            yield Finding(code="left-out", message=f"Left out of the plan: {clause(reason)}.", group=group.id)
+        elif doubt := doubt_of(group):
+            yield Finding(code="doubtful", message=doubt, group=group.id)
+        yield from (replace(each, group=group.id) for each in group.findings if each.code == "chip-stated")
 
 
 def _match_chips(benchmarks: Sequence[Benchmark], settings: Settings) -> list[Finding]:

@@ -83,7 +83,7 @@ def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: S
 def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
     """What is bought or rented by the month is paid for while it is idle too."""
     offer, hours = taken[0].offer, year.gpu_hours or 0
-    if offer is None or not (offer.is_bid or offer.period == "month"):
+    if offer is None or not (offer.is_bid or offer.is_held):
         return year
     needed = max(math.ceil(hours / HOURS_A_YEAR), *(each.gpus for each in taken))
     gpus = offer.gpus if offer.is_bid else offer.rented_for(needed)
@@ -92,7 +92,7 @@ def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Y
         return replace(
             year, cost=None, unranked_because=f"it lacks the capacity: the runs take {share:.0%} of a year"
         )
-    if not offer.purchase and offer.period == "hour":
+    if not offer.is_held:
         return year
     has_room = share < (settings.utilisation or 0)
     return replace(

@@ -1,16 +1,16 @@
 """Which mended rules could have moved an older report's figures, by what its logs and settings show."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from rcpscan.analysis.check.nights import is_nightly
 from rcpscan.analysis.judge.handed_in import distinct
 from rcpscan.commands.accept import DELIVERY
 from rcpscan.commands.check import NEW
-from rcpscan.commands.plan import BID
-from rcpscan.commands.recording import recorded
+from rcpscan.commands.plan import BID, EVIDENCE
 from rcpscan.records.base import Record
 from rcpscan.records.dataset import Dataset
-from rcpscan.records.groups import Group
+from rcpscan.records.groups import Group, Score
 from rcpscan.records.plans import PlanResults
 from rcpscan.records.settings import Settings
 from rcpscan.store.corrections import Sign
@@ -24,25 +24,41 @@ def signs_of(saved: Record, again: Record, sources: Recorded, sides: Mapping[str
     groups = [group for dataset in sides.values() for group in dataset.groups]
     runs = [run for group in groups for run in group.runs]
     codes = {finding.code for group in groups for finding in group.findings}
-    was, now = _factors(sources), _factors({name: recorded(dataset) for name, dataset in sides.items()})
+    was = {
+        (name, part.origin.id, key): stated.scaling_origin
+        for name, parts in sources.items()
+        for part in parts
+        for key, stated in part.groups.items()
+    }
+    now = {
+        (name, part.origin.id, group.id.removeprefix(part.origin.prefix_among(side.sources))): group.score
+        for name, side in sides.items()
+        for part in side.sources
+        for group in part.groups
+    }
     settings = getattr(again, "settings", Settings())
     handed_in = [side for name, side in sides.items() if name == DELIVERY or name.startswith(BID)]
+    placed = (
+        sides[EVIDENCE].groups
+        if EVIDENCE in sides
+        else [each for each in groups if each.kind == "submission"]
+    )
     has_vendors = isinstance(again, Results) and any(
         offer.vendor and not offer.by_submitter for offer in settings.offers
     )
     signs: dict[Sign, object] = {
         "regrouped": was.keys() != now.keys() or codes & {"ranks", "rotated", "benchmark-differs"},
         "untimed": any(run.doubt or run.no_figure_because for run in runs),
-        "factor": any(now.get(key, origin) != origin for key, origin in was.items() if origin)
+        "factor": any(_is_rescaled(origin, now[key]) for key, origin in was.items() if origin and key in now)
         or codes & {"duplicate-run", "published-logs", "scaling-file"},
+        "beside": any(group.published for group in groups) and any(not group.published for group in placed),
         "repeats": "counted-once" in codes,
         "proof": any(part.strays for dataset in sides.values() for part in dataset.sources)
         or any(run.state in (None, "unreadable") for run in runs)
         or any(_is_irregular(group) for side in handed_in for group in side.groups),
         "nights": NEW in sides and any(is_nightly(group.runs) for group in sides[NEW].groups),
         "prices": settings.has_price_list or settings.billing_minutes,
-        "vendor": has_vendors
-        or (settings.billing_minutes and any(each.purchase for each in settings.offers)),
+        "vendor": has_vendors or (settings.billing_minutes and any(each.is_held for each in settings.offers)),
     }
     if isinstance(saved, PlanResults) and isinstance(again, PlanResults):
         is_other = saved.options_by_id().keys() != again.options_by_id().keys()
@@ -66,11 +82,9 @@ def _has_older_round(plan: PlanResults) -> bool:
     return any(option.newer or (not option.measured and option.chip in slowed) for option in plan.options)
 
 
-def _factors(sides: Recorded) -> dict[tuple[str, ...], str | None]:
-    """Where each group's scaling factor came from."""
-    return {
-        (name, part.origin.id, key): stated.scaling_origin
-        for name, parts in sides.items()
-        for part in parts
-        for key, stated in part.groups.items()
-    }
+def _is_rescaled(origin: str, score: Score) -> bool:
+    """Whether a factor of that origin can differ from the one that the score has now."""
+    factor = (
+        score.stated_factor if origin == "scaling.json" else 1 if origin == "published without one" else None
+    )
+    return origin != score.scaling_origin and not (factor and math.isclose(factor, score.scaling_factor or 0))

@@ -8,8 +8,8 @@ from rcpscan.document.blocks import Row, Table
 from rcpscan.grouping import grouped
 from rcpscan.records.plans import PlanOption, PlanResults, TrendPoint
 from rcpscan.reports.plan.sentences import Part
-from rcpscan.reports.plan.workbook import cost_formula, outlay_formula, price_formula
-from rcpscan.text import listed
+from rcpscan.reports.plan.workbook import cost_formula, outlay_formula, price_formula, shared_formula
+from rcpscan.text import joined, listed
 
 _USUAL_COUNTS = 6
 _OTHERS = "others' results"
@@ -51,7 +51,7 @@ def basis_of(option: PlanOption) -> str:
         return "prediction" if option.evidence == "predicted" else f"{option.evidence}, unreviewed"
     newer = f"(v{option.newer.round}: {n.minutes(option.newer.minutes).text} min)" if option.newer else None
     mark = None if option.evidence == "published" else "unreviewed"
-    return " ".join(filter(None, [str(option.results), mark, option.round and f"in v{option.round}", newer]))
+    return joined(str(option.results), mark, option.round and f"in v{option.round}", newer)
 
 
 def _note(option: PlanOption, part: Part) -> str | None:
@@ -173,16 +173,8 @@ def years_table(plan: PlanResults) -> Table:
             "GPUs to use": " and ".join(f"{options[key].gpus:,}" for key in year.options),
             "GPU-hours a year": n.amount(year.gpu_hours),
             "Busy": n.percent(year.share_of_year, 0),
-            n.titled("Cost a year", plan.settings.currency): n.money(
-                year.cost,
-                outlay_formula(year, options[year.options[0]], plan.settings) if year.cost else None,
-            ),
-            "Its part, if shared": n.money(
-                year.shared_cost,
-                cost_formula(options[year.options[0]], plan.settings, "GPU-hours a year")
-                if year.shared_cost
-                else None,
-            ),
+            n.titled("Cost a year", plan.settings.currency): n.money(year.cost, outlay_formula(year, plan)),
+            "Its part, if shared": n.money(year.shared_cost, shared_formula(year, plan)),
             "Not ranked": year.unranked_because,
         }
         for year in plan.years

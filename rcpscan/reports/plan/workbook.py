@@ -3,11 +3,12 @@
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Cell, Formula, Input, Row, Table, Whole
 from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR
-from rcpscan.records.plans import PlanOption, Year
+from rcpscan.records.plans import PlanOption, PlanResults, Year
 from rcpscan.records.settings import Settings
 from rcpscan.reports.plan.sentences import Part
 
 _HOURS, _BOUND, _ELIGIBLE = "GPU-hours", "Minutes to allow", "Cost, if it may be chosen"
+_A_YEAR = "GPU-hours a year"
 
 
 def price_formula(option: PlanOption, settings: Settings) -> Formula:
@@ -44,16 +45,27 @@ def cost_formula(option: PlanOption, settings: Settings, hours: str = _HOURS) ->
     return Formula(f'IF(ISNUMBER({{0}}),{text}*{{{len(parts)}}},"")', (*parts, hours))
 
 
-def outlay_formula(year: Year, option: PlanOption, settings: Settings) -> Formula:
+def shared_formula(year: Year, plan: PlanResults) -> Formula | None:
+    """Empty once the workload alone fills the stated utilisation."""
+    if not year.shared_cost:
+        return None
+    text, parts = cost_formula(plan.options_by_id()[year.options[0]], plan.settings, _A_YEAR)
+    used = Input("utilisation", "Utilisation", plan.settings.utilisation, "0%")
+    return Formula(f'IF({{{len(parts)}}}>{year.share_of_year!r},{text},"")', (*parts, used))
+
+
+def outlay_formula(year: Year, plan: PlanResults) -> Formula | None:
     """As `Offer.outlay` reckons it, from the cells of the price."""
-    hours, offer = "GPU-hours a year", option.offer
-    if not (offer and year.held_gpus):
-        return cost_formula(option, settings, hours)
+    if not year.cost:
+        return None
+    option, settings = plan.options_by_id()[year.options[0]], plan.settings
+    if not ((offer := option.offer) and year.held_gpus):
+        return cost_formula(option, settings, _A_YEAR)
     cells = price_formula(option, settings).parts
     if not offer.purchase:
         return Formula(f"{{0}}*12*{year.held_gpus}", cells[:1])
     power = f"+{offer.kw!r}*{{4}}*{{5}}*{{6}}/{offer.gpus}" if offer.kw else ""
-    return Formula(f"{{0}}/{{2}}+{{1}}{power}", (*cells, hours))
+    return Formula(f"{{0}}/{{2}}+{{1}}{power}", (*cells, _A_YEAR))
 
 
 def live_table(part: Part) -> Table:

@@ -118,11 +118,8 @@ def appendix_blocks(choices: Sequence[Choice]) -> Iterator[Block]:
     for choice in choices:
         yield Heading(tables.section_title(choice), 2)
         yield from [tables.sizes_table(choice)] if choice.decision.sizes[_SIZES_ON_A_PAGE:] else []
-        yield from (
-            [tables.ranking_table(choice)]
-            if choice.groups[_SYSTEMS_ON_A_PAGE:] or choice.decision.basis == "cost"
-            else []
-        )
+        if choice.groups[_SYSTEMS_ON_A_PAGE:] or choice.decision.basis == "cost":
+            yield tables.ranking_table(choice)
         yield tables.scores_table(choice)
         yield from [tables.series_table(choice)] if choice.series else []
 

@@ -9,6 +9,7 @@ from rcpscan.records.choices import Size
 from rcpscan.reports.choice import Choice, without_count
 from rcpscan.reports.prices import cost_cells, unpriced_note
 from rcpscan.store.results import GroupRow
+from rcpscan.text import joined
 
 _SCORE = "Score, min"
 
@@ -46,7 +47,7 @@ def choices_table(choices: Sequence[Choice], most: int | None = None) -> Table:
         else "each benchmark"
     )
     caption = f"The leading result of {part}{within} (unverified)."
-    return Table("Decision", " ".join(filter(None, [caption, unpriced_note(*choices)])), rows)
+    return Table("Decision", joined(caption, unpriced_note(*choices)), rows)
 
 
 def by_importance(choice: Choice) -> list[Size]:

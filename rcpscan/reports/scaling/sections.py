@@ -8,7 +8,7 @@ from rcpscan.reports import decision
 from rcpscan.reports.choice import Choice
 from rcpscan.reports.rounds.tables import scores_table
 from rcpscan.reports.scaling import charts, sentences, tables
-from rcpscan.text import listed
+from rcpscan.text import joined, listed
 
 METHOD = (
     "A run's time goes from the start of its clock to the first evaluation that meets the quality target. "
@@ -31,9 +31,7 @@ def title_of(choices: Sequence[Choice]) -> str:
 
 def leads(choices: Sequence[Choice]) -> list[str]:
     return [
-        " ".join(
-            filter(None, [decision.answer(choice) if _is_asked(choice) else None, sentences.finding(choice)])
-        )
+        joined(decision.answer(choice) if _is_asked(choice) else None, sentences.finding(choice))
         for choice in choices
     ]
 

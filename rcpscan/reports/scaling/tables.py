@@ -9,6 +9,7 @@ from rcpscan.reports.choice import Choice
 from rcpscan.reports.prices import cost_cells, priced, short_initialisation, unpriced_note
 from rcpscan.reports.scaling.sentences import span_words
 from rcpscan.store.results import GroupRow, Results
+from rcpscan.text import joined
 
 _EXTRA = "Extra GPU-hours per hour saved"
 PHASES = {
@@ -53,17 +54,12 @@ def decision_table(choice: Choice) -> Table:
         }
         for group in choice.groups
     ]
-    caption = " ".join(
-        filter(
-            None,
-            [
-                "Side by side (unverified)." if choice.groups[1:] else "In figures (unverified).",
-                "Nine runs in ten should finish within the time to allow."
-                if any(group.minutes_p90 for group in choice.groups)
-                else None,
-                short_initialisation(choice),
-            ],
-        )
+    caption = joined(
+        "Side by side (unverified)." if choice.groups[1:] else "In figures (unverified).",
+        "Nine runs in ten should finish within the time to allow."
+        if any(group.minutes_p90 for group in choice.groups)
+        else None,
+        short_initialisation(choice),
     )
     return Table("Decision", caption, rows, marked=[group.recommended for group in choice.groups])
 
@@ -154,7 +150,7 @@ def bands_table(choice: Choice) -> Table:
             }
         )
     caption = "The choice for any deadline, by the time to allow (unverified)."
-    return Table("Deadlines", " ".join(filter(None, [caption, unpriced_note(choice)])), rows)
+    return Table("Deadlines", joined(caption, unpriced_note(choice)), rows)
 
 
 def scenarios_table(choice: Choice) -> Table:
