@@ -84,7 +84,5 @@ def _has_older_round(plan: PlanResults) -> bool:
 
 def _is_rescaled(origin: str, score: Score) -> bool:
     """Whether a factor of that origin can differ from the one that the score has now."""
-    factor = (
-        score.stated_factor if origin == "scaling.json" else 1 if origin == "published without one" else None
-    )
+    factor = {"scaling.json": score.stated_factor, "published without one": 1}.get(origin)
     return origin != score.scaling_origin and not (factor and math.isclose(factor, score.scaling_factor or 0))
