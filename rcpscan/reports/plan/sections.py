@@ -143,7 +143,7 @@ def _points(part: Part) -> Iterator[Point]:
     for option in tables.by_importance(part):
         systems = f": {listed(option.systems, 4)}" if option.systems else ""
         yield Point(
-            option.label.partition(" × ")[2],
+            option.label.partition(" × ")[2] + (" (barred)" if option.barred_because else ""),
             option.gpus,
             option.minutes,
             option.cost,
