@@ -25,10 +25,8 @@ def places(options: Sequence[Option]) -> dict[str, Place]:
     for index, key in enumerate(option.key for option in ranked):
         p = ratio_of_means(samples[key], samples[ranked[index - 1].key]).p_different if index else None
         # Against the first of the tie, since neighbours would chain from the fast to the slow.
-        is_tied = (
-            index > 0
-            and (ratio_of_means(samples[key], samples[ranked[first].key]).p_different or 0) >= TIE_LEVEL
-        )
+        p_first = ratio_of_means(samples[key], samples[ranked[first].key]).p_different
+        is_tied = index > 0 and (p_first or 0) >= TIE_LEVEL
         first = first if is_tied else index
         placed[key] = Place(
             rank=index + 1,

@@ -100,7 +100,7 @@ def read(
     parts = [_filled(part, filler) if filler else part for part in parts]
     dataset, settings = combined([_without(unapplied, part) for part in parts]), shared(recorded, asked)
     settings = replace(
-        with_submitters(settings, dataset),
+        _with_submitters(settings, dataset),
         filters=(layered(*recorded).filters if unapplied else {}) | settings.filters,
         # A folder's count is recorded as its source knows it, and never by a path of this machine.
         gpus=parts[0].origin.scope.gpus if len(parts) == 1 else {},
@@ -114,7 +114,7 @@ def _overridden(older: Scope, newer: Scope) -> Scope:
     return layered(Settings(**vars(older)), Settings(**vars(newer))).scope
 
 
-def with_submitters(settings: Settings, dataset: Dataset) -> Settings:
+def _with_submitters(settings: Settings, dataset: Dataset) -> Settings:
     """No filter, and no choice of a round's folders, lets a submitter's price fall on others' systems."""
     if not any(offer.vendor for offer in settings.offers):
         return settings

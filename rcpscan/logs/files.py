@@ -100,9 +100,8 @@ def read_stream(stream: IO[bytes], path: str, context: Context, *, is_rotated: b
         )
     if is_archive_name(path):
         message = "Skipped: an archive inside the source. Name it as a source of its own to read it."
-        return Reading(
-            path, *content.finish(), findings=(Finding(code="not-read", message=message, path=path),)
-        )
+        skipped = Finding(code="not-read", message=message, path=path)
+        return Reading(path, *content.finish(), findings=(skipped,))
     chunks = list(scan(content.read, path))
     attempts, findings = read_attempts(chunks, path, context.book)
     reading = Reading(
@@ -111,9 +110,8 @@ def read_stream(stream: IO[bytes], path: str, context: Context, *, is_rotated: b
     if not reading.problem and (is_rotated or (role != "result" and _may_be_piece(path, attempts))):
         reading = reading._replace(entries=[entry for entries in chunks for entry in entries])
     if not attempts:
-        return _holding_no_run(
-            reading._replace(problem=_problem_of(content.head, findings) or reading.problem)
-        )
+        problem = _problem_of(content.head, findings) or reading.problem
+        return _holding_no_run(reading._replace(problem=problem))
     runs = runs_of(attempts, reading, context)
     if reading.problem:
         return reading._replace(runs=(*runs[:-1], _unreadable(runs[-1], reading.problem)))

@@ -38,10 +38,8 @@ def identify(attempt: Attempt, path: str, context: Context) -> Identity:
     if others and not any(own.is_named(name) for name in stated):
         for name in (*stated, *folder):
             if book.rules_for(name).name in others:
-                return Identity(
-                    rules_named(name),
-                    f"Logs {logged}, but ends at the target of {name}, and is read as that.",
-                )
+                note = f"Logs {logged}, but ends at the target of {name}, and is read as that."
+                return Identity(rules_named(name), note)
         doubt = (
             f"it logs {logged}, but its run_stop is far past that crossing, at the target of "
             f"{listed(others).replace(' and ', ' or ')}; say which it is with --benchmark"

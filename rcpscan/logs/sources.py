@@ -123,11 +123,8 @@ def measurements_of(
     }
     strays = sorted(_strays([path for path in by_path if path not in used], source.unread, owners))
     # A job that died before its first event leaves only logs that hold no run.
-    files = (
-        list(used.values())
-        if groups
-        else [each.record for each in readings if layout.looks_like_log(each.path)]
-    )
+    silent = (each.record for each in readings if layout.looks_like_log(each.path))
+    files = list(used.values() if groups else silent)
     return Measurements(
         _recognised(source.origin, [file.sha256 for file in files]),
         tuple(files),

@@ -52,9 +52,8 @@ def submissions(
         if known and all(results.get(each.run.path) is known for each in rest):
             yield as_published(group, known)
         else:
-            yield with_scaling(
-                replace(group, runs=tuple(replace(run, copies=()) for run in group.runs)), scaling
-            )
+            runs = tuple(replace(run, copies=()) for run in group.runs)
+            yield with_scaling(replace(group, runs=runs), scaling)
 
 
 def _unscored(

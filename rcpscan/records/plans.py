@@ -67,6 +67,10 @@ class Unanswered(Record):
     vendor: str | None = None
     reason: str
 
+    @property
+    def label(self) -> str:
+        return f"{self.gpus:,} × {self.chip}{f' from {self.vendor}' if self.vendor else ''}"
+
 
 class Pick(Record):
     """The choice for one benchmark, by the ids of its options."""

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-Sign = (
-    Literal["regrouped", "untimed", "factor", "repeats", "beside", "proof", "nights", "prices", "vendor"]
-    | Literal["bid", "older round", "workload"]
-)
+_OfLogs = Literal["regrouped", "untimed", "repeats", "proof", "nights", "factor", "beside"]
+_OfSettings = Literal["prices", "billing", "unpriced", "bid", "older round", "workload"]
+Sign = _OfLogs | _OfSettings
 """What a report's own logs and settings must show before a wide correction is named."""
+Signs = dict[Sign, Collection[str] | None]
+"""Those that it shows, each with the groups or options whose own figures it can move, or None for all."""
 
 
 class Correction(NamedTuple):
@@ -25,6 +26,9 @@ _PRICED = "price|billed_gpu_hours|cost|cost_mean|init_cost|cost_per_hour_saved|p
 _SCORED = "score_minutes|score_raw_minutes|scaling_factor|runs_slowest|too_few_runs|energy_joules"
 _CHOSEN = r"recommended|decisions\[.*"
 _PLANNED = r"(options|picks|years|unanswered)\[.*"
+_OWN_FIGURE = re.compile(
+    r"(?:groups|options)\[(.*)\]\.((?:minutes|score|cost)\w*|scaling_factor|price|gpu_hours)"
+)
 _MEASURED = rf"(groups|runs|series|decisions|trend|benchmarks)\[.*|verdict|provenance_changed|{_PLANNED}"
 CORRECTIONS = (
     Correction("0.2.0", "tied_with_previous", "a tie is now held against its first result", is_mark=True),
@@ -72,12 +76,13 @@ CORRECTIONS = (
     Correction(
         "0.3.0", _PLANNED, "a bid is judged as a delivery is, and adds no size to other offers", "bid"
     ),
+    Correction("0.3.0", _CHOSEN, "the price list prices none of the rivals", "unpriced"),
     Correction("0.3.0", r"years\[.*", "a workload spells one benchmark in two ways", "workload"),
     Correction(
         "0.3.0",
-        f"{_PRICED}|{_CHOSEN}|{_PLANNED}",
-        "a vendor is no submitter, or a purchase or a month was billed in steps",
-        "vendor",
+        rf"\w*gpu_hours|\w*cost\w*|equal_to|{_CHOSEN}|(picks|years)\[.*",
+        "a purchase, a month or a bid's capacity was reckoned in billing steps",
+        "billing",
     ),
     Correction(
         "0.3.0",
@@ -89,11 +94,12 @@ CORRECTIONS = (
 )
 
 
-def correction_since(generator: str, figure: str, signs: Collection[Sign]) -> Correction | None:
-    """The first after the version that wrote a report."""
+def corrections_since(generator: str, figure: str, signs: Signs) -> list[Correction]:
+    """Those after the version that wrote a report which could explain a difference in this figure."""
+    row = _OWN_FIGURE.fullmatch(figure)
+    shown = {None, *(sign for sign, moved in signs.items() if not row or moved is None or row[1] in moved)}
     later = (each for each in CORRECTIONS if release_of(each.version) > release_of(generator))
-    fitting = (each for each in later if each.sign is None or each.sign in signs)
-    return next((each for each in fitting if re.search(rf"(^|\.)({each.figures})$", figure)), None)
+    return [each for each in later if each.sign in shown and re.search(rf"(^|\.)({each.figures})$", figure)]
 
 
 def release_of(generator: str) -> tuple[int, ...]:

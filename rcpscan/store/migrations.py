@@ -17,7 +17,12 @@ def current_results(data: dict[str, Any]) -> dict[str, Any]:
     if data.get("schema_version") == 1:
         data = _from_version_1(data)
     if data.get("schema_version") == 2:
-        data = data | {"schema_version": 3, "runs": [run | {"state": _state_of(run)} for run in data["runs"]]}
+        runs = [run | {"state": _state_of(run)} for run in data["runs"]]
+        # Until then, every vendor was taken for a submitter.
+        offers = [
+            each | {"by_submitter": bool(each.get("vendor"))} for each in data["settings"].get("offers", [])
+        ]
+        data = data | {"schema_version": 3, "runs": runs, "settings": data["settings"] | {"offers": offers}}
     return data
 
 

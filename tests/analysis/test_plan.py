@@ -190,6 +190,12 @@ def test_an_own_result_is_an_option_of_its_own_and_moves_no_prediction(folder):
     assert len(rcpscan.summary("v5.1", mine, benchmark=LORA).results.decisions) == 1
 
 
+def test_own_runs_at_a_count_leave_its_prediction_standing(folder):
+    asked = {"benchmark": LORA, "accelerator": "B200", "size": 24}
+    options = rcpscan.plan("published", own_package(folder, 20, nodes=3), **asked).results.options
+    assert [each.evidence for each in options] == ["predicted", "unreviewed results"]
+
+
 def test_own_runs_that_fail_the_rcp_test_do_not_meet_published_results(folder):
     asked, mine = {"benchmark": LORA, "accelerator": "B200", "price": 5}, own_package(folder, 5, samples=500)
     beside, alone = rcpscan.plan("v5.1", mine, **asked), rcpscan.plan(mine, **asked)

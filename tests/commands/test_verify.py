@@ -170,6 +170,25 @@ def test_an_edit_of_an_old_verdict_is_no_correction(name, sources, was, edited, 
     assert "the report has" in line and "correction" not in line
 
 
+def test_a_correction_of_one_bid_excuses_no_edit_of_another(folder, tmp_path):
+    out = shutil.copytree(SINCE / "plan-own-factor", tmp_path / "out")
+    plan = json.loads((out / "plan.json").read_text())
+    next(each for each in plan["options"] if each["vendor"] == "Reseller")["cost"] = 0.125
+    (out / "plan.json").write_text(json.dumps(plan))
+    forge(out)
+    lines = of_0_2(folder, out, "synthetic_v5.1", "fair", "own-factor")
+    assert ["has 0.125" in line for line in lines if "correction" not in line] == [True]
+
+
+def test_a_vendor_in_results_of_0_2_keeps_its_meaning(tmp_path):
+    results = json.loads((SINCE / "report-own-factor" / "results.json").read_text())
+    results["settings"]["offers"] = [
+        {"accelerator": "synthetic", "vendor": "M", "price": 900, "period": "month"}
+    ]
+    (tmp_path / "results.json").write_text(json.dumps(results))
+    assert rcpscan.summary(tmp_path / "results.json").results.groups[0].offer is None
+
+
 def test_results_of_0_2_open_with_a_state_for_each_run():
     runs = rcpscan.summary(SINCE / "report-own-factor").runs
     assert runs["state"].to_list() == ["converged"] * 10

@@ -302,6 +302,12 @@ def test_a_year_needs_the_capacity(plan):
     assert found[2]["unranked_because"] == "it lacks the capacity: the runs take 150% of a year"
 
 
+def test_a_rounded_bill_takes_no_capacity(plan):
+    bids = {f"bid/{name}": text for name, text in logs.lora_runs(around(15)).items()}
+    (year,), _ = years(plan, [Quote("V", "B200", 8, 1, logs="bid")], 17_520, bids=bids, billing="1h")
+    assert (year["cost"], year["share_of_year"]) == pytest.approx((17_520 * 8, 0.5))
+
+
 def test_a_year_says_why_an_offer_is_not_ranked(plan):
     rows = [Quote("X", "B200", 1, 5), Quote("Y", "H200 SXM", 1, 1), BOUGHT._replace(chip="MI300X")]
     found, whole = years(plan, [*rows, BOUGHT._replace(vendor="Z", gpus=12)], 100, 29)

@@ -107,14 +107,13 @@ class Benchmark:
         return self._predictors[key]
 
     def at(self, chip: str, gpus: int) -> list[Estimate] | str:
-        """What was measured there, or else a prediction, or else why there is neither."""
-        if known := [
-            each for each in self.measured if (each.typical.chip, each.typical.gpus) == (chip, gpus)
-        ]:
+        """The published figure or a prediction, then what else was measured there; or why there is none."""
+        known = [each for each in self.measured if (each.typical.chip, each.typical.gpus) == (chip, gpus)]
+        if known and (chip not in self._published or known[0].evidence == "published"):
             return known
         predicted = self._predictor_for(chip, gpus).predict(chip, gpus)
         if isinstance(predicted, str):
-            return predicted
+            return known or predicted
         figures = predicted.minutes, predicted.low, predicted.high
         minutes, low, high = (float(f"{each:.8g}") for each in figures)
         typical = Typical(
@@ -128,7 +127,7 @@ class Benchmark:
             results=0,
         )
         timing = Timing(Sample(minutes, None, 1), high, averaged=[minutes])
-        return [Estimate(typical, timing, "predicted", math.log(high / low) / _WIDTH_OF_90_PERCENT)]
+        return [Estimate(typical, timing, "predicted", math.log(high / low) / _WIDTH_OF_90_PERCENT), *known]
 
     def _of_results(self, cell: Cell, newer: Cell | None) -> Estimate:
         seeds = _seeds_error(cell.groups[len(cell.groups) // 2])

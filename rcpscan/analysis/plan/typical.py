@@ -124,8 +124,6 @@ def _point(typical: Typical, at_count: list[Typical]) -> TrendPoint:
     like = [each for each in latest.values() if each.chip.rstrip(digits) == typical.chip.rstrip(digits)]
     outdone = [each for each in latest.values() if each.chip.split()[0] != typical.chip.split()[0]]
     best = min(like or outdone, key=lambda each: each.minutes, default=None)
-    return (
-        replace(point, older_chip=best.chip, generation_speedup=best.minutes / typical.minutes)
-        if best
-        else point
-    )
+    if best is None:
+        return point
+    return replace(point, older_chip=best.chip, generation_speedup=best.minutes / typical.minutes)

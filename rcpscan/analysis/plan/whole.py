@@ -68,10 +68,8 @@ def _benchmarks(dataset: Dataset, settings: Settings) -> tuple[list[Benchmark], 
     placed = (on_chip(group, chips) if group.kind == "logs" else group for group in dataset.groups)
     by_model = grouped(placed, lambda group: group.rules.model)
     if len(by_model) > 1 and "benchmark" not in settings.filters:
-        raise InputError(
-            "Name a --benchmark. The sources have: "
-            f"{listed(sorted({each.rules.name for each in dataset.groups}), 40)}."
-        )
+        names = listed(sorted({each.rules.name for each in dataset.groups}), 40)
+        raise InputError(f"Name a --benchmark. The sources have: {names}.")
     # `ssd` has been two models, and the later one is meant.
     newest = {
         max(own, key=_age).rules.name: own
@@ -89,16 +87,11 @@ def _benchmarks(dataset: Dataset, settings: Settings) -> tuple[list[Benchmark], 
                 f"{name} has only open, preview or research results here. Ask for them with --division or "
                 "--availability."
             )
-        if (
-            len({group.setup.division == "open" for group in offered}) > 1
-            or len({each.setup.target for each in offered}) > 1
-        ):
+        if len({(group.setup.division == "open", group.setup.target) for group in offered}) > 1:
             raise InputError(f"{name}: results of two divisions or targets do not compare. Ask for one.")
         benchmarks.append(Benchmark(name, offered, _names(offered)))
-        findings += [
-            *_of_the_rounds(name, groups, offered, span),
-            *_of_own_runs(groups, benchmarks[-1], settings),
-        ]
+        findings += _of_the_rounds(name, groups, offered, span)
+        findings += _of_own_runs(groups, benchmarks[-1], settings)
     return benchmarks, findings
 
 
@@ -180,19 +173,14 @@ def _bid_findings(logs: BidLogs, options: Sequence[PlanOption], settings: Settin
         )
         for origin in sorted({str(reason.detail) for reason in reasons if reason.code == Fault.NOT_NEW}):
             yield Finding(code="bid-published", message=f"The bid {bid.name} has logs from {origin}.")
-        if bid.purchase and (
-            absent := [name for name, given in (("support", bid.support), ("power", bid.kw)) if given is None]
-        ):
-            yield Finding(
-                code="bid-partial",
-                message=f"The bid {bid.name} states no {' or '.join(absent)}, so its price has none.",
-            )
+        absent = [name for name, given in (("support", bid.support), ("power", bid.kw)) if given is None]
+        if bid.purchase and absent:
+            message = f"The bid {bid.name} states no {' or '.join(absent)}, so its price has none."
+            yield Finding(code="bid-partial", message=message)
     for option in options:
         if option.offer and option.offer.logs and option.evidence != "the bid's logs":
             message = f"The logs of {option.label} hold no {option.benchmark}, so others' results stand in."
             yield Finding(code="bid-lacks-logs", message=message)
         if option.claim not in (None, "in line"):
-            yield Finding(
-                code="bid-claim",
-                message=f"{option.label} is {option.claim} result would suggest, on {option.benchmark}.",
-            )
+            message = f"{option.label} is {option.claim} result would suggest, on {option.benchmark}."
+            yield Finding(code="bid-claim", message=message)

@@ -39,7 +39,7 @@ def years_of(answers: Sequence[Answer], settings: Settings) -> list[Year]:
     lost = {(each.vendor, each.chip): each for answer in answers for each in answer.unanswered if each.vendor}
     years += [
         Year(
-            label=f"{each.gpus} × {each.chip} from {each.vendor}",
+            label=each.label,
             vendor=each.vendor,
             chip=each.chip,
             options=[],
@@ -82,9 +82,12 @@ def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: S
 
 def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
     """What is bought or rented by the month is paid for while it is idle too."""
-    offer, hours = taken[0].offer, year.gpu_hours or 0
+    offer, hours, runs = taken[0].offer, year.gpu_hours or 0, settings.workload
     if offer is None or not (offer.is_bid or offer.is_held):
         return year
+    if not offer.is_held:
+        # A bill that is rounded up keeps no GPU busy.
+        hours = math.fsum(runs[each.benchmark] * each.gpus * each.minutes / 60 for each in taken)
     needed = max(math.ceil(hours / HOURS_A_YEAR), *(each.gpus for each in taken))
     gpus = offer.gpus if offer.is_bid else offer.rented_for(needed)
     year = replace(year, share_of_year=(share := hours / (gpus * HOURS_A_YEAR)))

@@ -1,7 +1,7 @@
 """A report's recorded figures against those that its logs give now: one path for every kind."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rcpscan.analysis.contests import analyse
@@ -16,7 +16,7 @@ from rcpscan.records.base import Record
 from rcpscan.records.checks import CheckResults
 from rcpscan.reports.summary import report_document
 from rcpscan.sources.places import named_logs
-from rcpscan.store.corrections import Sign, correction_since
+from rcpscan.store.corrections import Signs, corrections_since
 from rcpscan.store.results import GENERATOR, Results
 
 # What was asked, what names the format, and what the hashes stand for.
@@ -71,19 +71,20 @@ def _saved_against_logs(saved: Results, parts: Sequence[Located], case: Case) ->
     return not_checked(f"its saved results against the logs, as {why}; name them with --source")
 
 
-def _against(opened: Opened, again: Record, case: Case, signs: Collection[Sign]) -> Verification:
+def _against(opened: Opened, again: Record, case: Case, signs: Signs) -> Verification:
     """Of another version's report, only the figures count, and a correction since is named."""
     is_current, lines, marks = case.generator == GENERATOR, [], set()
     # An older version's figures count as it wrote them, without what a migration adds.
     before = _claims(opened.saved.model_dump(mode="json") | ({} if is_current else case.stored), is_current)
     now = _claims(again.model_dump(mode="json"), is_current)
     for figure, was, found in differences(before, now, exact=is_current):
-        fix = correction_since(case.generator, figure, signs)
-        if fix and fix.is_mark:
+        fixes = corrections_since(case.generator, figure, signs)
+        if fixes and (fix := fixes[0]).is_mark:
             marks.add(f"the mark {fix.figures}, which rcpscan {fix.version} changed: {fix.where}")
         elif set(opened.unclaimed).isdisjoint(re.split(r"[.\[]", figure)):
-            cause = fix and f"; a correction: rcpscan {fix.version} changed this figure where {fix.where}"
-            lines.append(f"{figure}: the report has {was}, the logs give {found}{cause or ''}")
+            causes = [f"rcpscan {each.version} changed this figure where {each.where}" for each in fixes]
+            cause = f"; a correction: {'; or '.join(causes)}" if causes else ""
+            lines.append(f"{figure}: the report has {was}, the logs give {found}{cause}")
     return Verification(lines, ["every figure"], sorted(marks))
 
 

@@ -1,13 +1,12 @@
 """The kinds of report: how each is told from its files, and opened."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Set
 from functools import partial
 from typing import NamedTuple
 
 from rcpscan.analysis.contests import analyse
 from rcpscan.commands.accept import DELIVERY, decided
 from rcpscan.commands.check import BASELINE, NEW, compared
-from rcpscan.commands.load import with_submitters
 from rcpscan.commands.plan import EVIDENCE, planned
 from rcpscan.commands.rcp import audits_of, tested
 from rcpscan.commands.recording import dataset_of, recorded
@@ -18,7 +17,6 @@ from rcpscan.errors import InputError
 from rcpscan.records.acceptance import AcceptResults
 from rcpscan.records.base import Record
 from rcpscan.records.checks import CheckResults
-from rcpscan.records.dataset import Dataset
 from rcpscan.records.plans import PlanResults
 from rcpscan.reports.accept import accept_document
 from rcpscan.reports.check import check_document
@@ -65,12 +63,9 @@ def _results(case: Case) -> tuple[Results, dict[str, RecordedSide]]:
 
 def _report(case: Case) -> Opened:
     saved, sides = _results(case)
-
-    def compute(read: Mapping[str, Dataset]) -> Results:
-        # Before version 3, results did not record which vendors are submitters.
-        return analyse(read[""], with_submitters(saved.settings, read[""]))
-
-    return Opened(saved, report_document, data_files(saved), sides, compute)
+    return Opened(
+        saved, report_document, data_files(saved), sides, lambda read: analyse(read[""], saved.settings)
+    )
 
 
 def _is_rcp(names: Set[str]) -> bool:

@@ -39,11 +39,10 @@ def check_document(check: CheckResults, *, detailed: bool = True, brief: bool = 
     if any(map(tables.has_gap, pairs)) and not (brief and pairs[_BRIEF_LINES:]):
         blocks += [*([] if brief else [Heading("Where does the gap come from?")]), tables.gaps(pairs, named)]
     beside = pairs[:_MOST_SIDE_BY_SIDE] if is_sole or not brief else []
+    most = _BRIEF_DIFFERENCES if brief else None
     for group in beside:
         if group.baseline and group.new:
-            blocks.append(
-                tables.side_by_side(group, group.baseline, group.new, _BRIEF_DIFFERENCES if brief else None)
-            )
+            blocks.append(tables.side_by_side(group, group.baseline, group.new, most))
     if changes := _changes(check, named, beside, _BRIEF_LINES if brief else _MOST_LISTED):
         blocks += [Heading("Warning: the provenance changed"), *bullets(*changes)]
     if shown and not brief:
@@ -102,9 +101,8 @@ def verdict_sentence(check: CheckResults) -> str:
         for name, title in (tables.RUN_COUNTS | {"failed": "Failed"}).items()
     }
     if totals["Identical"] or totals["Bytes only"]:
-        text += (
-            f" Runs: {'; '.join(f'{count:,} {title.lower()}' for title, count in totals.items() if count)}."
-        )
+        runs = "; ".join(f"{count:,} {title.lower()}" for title, count in totals.items() if count)
+        text += f" Runs: {runs}."
     return f"{text} The provenance changed." if any(group.changes for group in check.groups) else text
 
 
@@ -117,18 +115,13 @@ def _names(check: CheckResults) -> dict[int, str]:
 
 def _explanations(groups: list[GroupCheck], named: dict[int, str], brief: bool) -> Iterator[str]:
     """In brief, only what the table does not tell."""
-    telling = [
-        group
-        for group in groups
-        if group.status != "unchanged"
-        and not (
-            brief
-            and len(groups) > 1
-            and group.verdict in ("ok", None)
-            and not group.causes
-            and group.status != "incomparable"
-        )
-    ]
+    telling = [group for group in groups if group.status != "unchanged"]
+    if brief and len(groups) > 1:
+        telling = [
+            each
+            for each in telling
+            if each.verdict not in ("ok", None) or each.causes or each.status == "incomparable"
+        ]
     for group in telling[: _BRIEF_LINES if brief else None]:
         yield f"{named[id(group)]}: {group.explanation}" if len(groups) > 1 else group.explanation
 

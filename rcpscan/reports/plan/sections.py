@@ -1,10 +1,10 @@
 """The pages of a plan, and its short form for the terminal."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from copy import replace
 
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes, paragraph
+from rcpscan.grouping import gathered
 from rcpscan.records.plans import PlanResults
 from rcpscan.reports.findings import findings_blocks
 from rcpscan.reports.plan import sentences, tables
@@ -115,18 +115,13 @@ def _options(part: Part, most: int | None) -> list[Block]:
 
 def _unanswered(part: Part) -> list[Block]:
     """Each bid that is barred or has no figure has its line; chips that share a reason share one."""
-    by_reason = defaultdict(list)
-    for each in sorted(part.unanswered, key=lambda each: each.vendor is None):
-        vendor = f" from {each.vendor}" if each.vendor else ""
-        by_reason[clause(each.reason)].append(f"{each.gpus:,} × {each.chip}{vendor}")
+    lost = sorted(part.unanswered, key=lambda each: each.vendor is None)
+    by_reason = gathered((clause(each.reason), each.label) for each in lost)
     lines = [f"No figure for {listed(names, 4)}: {reason}." for reason, names in by_reason.items()]
     most = max(3, sum(each.vendor is not None for each in part.unanswered))
+    barred = (each for each in part.options if each.barred_because)
     return bullets(
-        *(
-            f"{each.label} is barred: {clause(each.barred_because)}."
-            for each in part.options
-            if each.barred_because
-        ),
+        *(f"{each.label} is barred: {clause(each.barred_because)}." for each in barred),
         *lines[:most],
         f"{len(lines) - most} more sizes have no figure; the JSON has each reason." if lines[most:] else None,
     )
