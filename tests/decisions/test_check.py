@@ -198,3 +198,33 @@ def test_without_times_progress_decides(check):
         "inconclusive",
         "One side lacks the times or the progress to compare.",
     )
+
+
+@pytest.mark.parametrize(
+    ("new", "verdict"),
+    [
+        # Further samples are excused only by a time that is over a tenth shorter.
+        (batch(around(30 / 1.09 * 0.75, 5), **LONGER), "regressed"),
+        (batch(around(30 / 1.11 * 0.75, 5), **LONGER), "ok"),
+        # Three runs are enough for progress to decide.
+        (batch(around(22.5, 3), **LONGER), "regressed"),
+        # With another batch size, a longer step is no fault.
+        (batch(SAME, batch=16, samples=550), "ok"),
+        # A noisy set is ok if it is faster by more than the tolerance.
+        (batch([20, 29, 38]), "ok"),
+        (batch([21, 29.5, 38]), "inconclusive"),
+    ],
+)
+def test_which_figures_decide(check, new, verdict):
+    assert check(new).verdict == verdict
+
+
+def test_speed_that_took_many_more_gpus_stays_an_open_question(desk):
+    noisy = [10, 12, 14, 16, 17, 18, 19, 20, 22, 24]
+    sides = [
+        desk.folder(logs.result("A", "box", each, nodes=nodes))
+        for each, nodes in ((around(30), 1), (noisy, 2))
+    ]
+    (group,) = rcpscan.check(*sides).results.groups
+    assert (group.verdict, group.time.improved, group.runs_needed > 10) == ("inconclusive", True, True)
+    assert (group.baseline.score_minutes, group.new.score_minutes) == pytest.approx((30, 17.25))

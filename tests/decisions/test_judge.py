@@ -182,6 +182,13 @@ def test_of_two_copies_the_slower_stop_counts(sheet):
     assert row.score_minutes == pytest.approx(9.45 + 0.05 / 8)
 
 
+def test_two_empty_logs_are_two_runs_and_each_folder_has_its_own_numbers(sheet):
+    (row,) = sheet(runs(TIMES) | {"run_10.log": "", "run_11.log": ""}).benchmarks
+    assert [(each.code, each.found) for each in row.reasons] == [("unreadable", 2)]
+    files = {f"{'ab'[at % 2]}/run_{at}.log": logs.lora_run(at, minutes) for at, minutes in enumerate(TIMES)}
+    assert sheet(files).benchmarks[0].reasons[0].names == list("12345678")
+
+
 def test_the_bids_runs_prove_nothing(sheet):
     results = sheet(runs(TIMES), bid=runs(TIMES[:2]))
     (row,) = results.benchmarks

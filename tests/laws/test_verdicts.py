@@ -64,9 +64,10 @@ def test_6_a_worse_run_never_helps_a_check(desk, old, new, shift, slower, harm, 
     baseline, new = desk.folder(logs.lora_runs(old), "old"), [each * shift + 0.0003 for each in new]
     files, at = logs.lora_runs(new, 20), data.draw(st.integers(0, len(new) - 1))
     before = outcome(desk, baseline, files)
-    # One slow run widens the spread, which may leave a regression unproven. It never makes it ok.
+    assert outcome(desk, baseline, logs.lora_runs([each * slower for each in new], 20)) <= before
+    # One run also moves the spread, and with it what can be proven. It never makes a regression ok.
     late = outcome(desk, baseline, files | logs.lora_runs([new[at] * slower], 20 + at))
-    assert OUTCOMES[late] != "ok" or OUTCOMES[before] == "ok"
+    assert (OUTCOMES[before], OUTCOMES[late]) != ("regressed", "ok")
     assert outcome(desk, baseline, files | {f"run_{20 + at}.log": harmed(harm, 20 + at, new[at])}) == 0
 
 
