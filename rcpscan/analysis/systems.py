@@ -26,7 +26,8 @@ def option_of(group: Group, settings: Settings) -> Option:
 
 
 def _serves(offer: Offer, group: Group) -> bool:
-    return not offer.by_submitter or offer.is_from(group.system.org)
+    """A bid with logs stands or falls by them, and only `plan` judges those."""
+    return offer.is_from(group.system.org) if offer.by_submitter else not offer.logs
 
 
 def price_findings(
@@ -35,7 +36,10 @@ def price_findings(
     taken, outranked = {option.offer for option in options}, []
     for offer in (offer for offer in settings.all_offers if offer not in taken):
         own = [group for group in groups if _serves(offer, group)]
-        if is_for(offer, {group.full_name for group in own}):
+        if offer.logs and not offer.by_submitter:
+            message = f"The bid {offer.name} has logs, so it prices no other system. `plan` judges it."
+            yield Finding(code="price-unused", message=message)
+        elif is_for(offer, {group.full_name for group in own}):
             outranked.append(offer.name)
         else:
             yield unused_price(offer, {group.hardware for group in own}, of_submitter=offer.by_submitter)

@@ -84,7 +84,7 @@ def rcp(
     if destination:
         data = {"results.json": dump(results), RCP_TABLE: dump(TableUsed(table=own))}
         written = destination.write(rcp_document(results, audits), data, "rcp", inputs)
-        remember_places(loaded.places)
+        remember_places(loaded.places, written.folder)
     return RcpOutcome(results, audits, written, loaded.places)
 
 

@@ -67,5 +67,5 @@ def written[R: Record](
     inputs = Inputs(sides={name: _side_of(side) for name, side in sides.items()})
     data = {f"{kind}.json": dump(results), INPUTS: dump(inputs)}
     report = to.write(compose(results), data, kind, [path for side in sides.values() for path in side.inputs])
-    remember_places(place for side in sides.values() for place in side.places)
+    remember_places((place for side in sides.values() for place in side.places), report.folder)
     return report

@@ -24,7 +24,7 @@ def report(
 ) -> tuple[Results, Written]:
     results, loaded = summary(sources, options, resolver)
     written = destination.write(report_document(results), data_files(results), "report", loaded.inputs)
-    remember_places(loaded.places)
+    remember_places(loaded.places, written.folder)
     return results, written
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rcpscan.document import numbers as n
 from rcpscan.records.groups import UNAVAILABLE
+from rcpscan.records.standings import acted_on
 from rcpscan.reports.choice import Choice, without_count
 from rcpscan.reports.prices import unpriced_note
 from rcpscan.store.results import GroupRow
@@ -100,11 +101,8 @@ def qualifications(choice: Choice) -> Iterator[str | None]:
         yield (
             _initialisation(picked, choice) if choice.settings.deadline_minutes or picked.cost_mean else None
         )
-        if picked.rcp_verdict == "fail":
-            yield (
-                f"Beware: {picked.label} fails the convergence (RCP) test, as it learns faster than the "
-                "reference allows."
-            )
+        for doubt in acted_on("evidence", picked.reasons):
+            yield f"Beware of {picked.label}. {doubt.message}"
     left_out = [
         f"{group.label} ({reason})" for group in choice.groups if (reason := _left_out_because(group, choice))
     ]

@@ -19,9 +19,11 @@ from rcpscan.text import listed
 Whereabouts = tuple[Sequence[FileRecord], Sequence[Path]]
 
 
-def remember_places(places: Iterable[Whereabouts]) -> None:
+def remember_places(places: Iterable[Whereabouts], report: Path) -> None:
+    """For this report, and for any that is moved or was written from a copy of the same logs."""
     for files, paths in places:
-        cache.remember("sources", _key(files), "\0".join(map(str, paths)))
+        for key in _keys(files, report):
+            cache.remember("sources", key, "\0".join(map(str, paths)))
 
 
 def named_logs(
@@ -85,7 +87,7 @@ def _is_remote(part: RecordedSource) -> bool:
 
 def find_logs(part: RecordedSource, folder: Path, resolver: Resolver) -> Source:
     origin = part.origin
-    places = [(cache.recall("sources", _key(part.files)) or "").split("\0")]
+    places = [(cache.recall("sources", key) or "").split("\0") for key in _keys(part.files, folder)]
     if not _is_remote(part):
         places += [[origin.name], [str(folder.parent / origin.name)]]
     for paths in places:
@@ -109,5 +111,6 @@ def find_logs(part: RecordedSource, folder: Path, resolver: Resolver) -> Source:
     return cached_source(lock)
 
 
-def _key(files: Sequence[FileRecord]) -> str:
-    return hashlib.sha256("".join(file.sha256 for file in files).encode()).hexdigest()
+def _keys(files: Sequence[FileRecord], report: Path) -> list[str]:
+    logs = hashlib.sha256("".join(file.sha256 for file in files).encode()).hexdigest()
+    return [f"{logs} {os.fsencode(os.path.realpath(report))!r}", logs]

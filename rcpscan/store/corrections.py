@@ -77,7 +77,9 @@ CORRECTIONS = (
         "0.3.0", _PLANNED, "a bid is judged as a delivery is, and adds no size to other offers", "bid"
     ),
     Correction("0.3.0", _CHOSEN, "the price list prices none of the rivals", "unpriced"),
-    Correction("0.3.0", r"years\[.*", "a workload spells one benchmark in two ways", "workload"),
+    Correction(
+        "0.3.0", r"years\[.*", "a workload has a monthly rent, or two spellings of a name", "workload"
+    ),
     Correction(
         "0.3.0",
         rf"\w*gpu_hours|\w*cost\w*|equal_to|{_CHOSEN}|(picks|years)\[.*",

@@ -63,6 +63,15 @@ def test_changed_missing_and_added_logs_are_named(out, source):
         assert phrase in text
 
 
+def test_a_report_is_held_to_its_own_logs_and_not_to_a_later_copy(out, source, tmp_path):
+    copy = shutil.copytree(source, tmp_path / "copy")
+    rcpscan.report(copy, tmp_path / "other", formats="md", target=0.7)
+    changed = next(copy.rglob("*.log"))
+    changed.write_text(changed.read_text() + "edited")
+    assert rcpscan.verify(out).ok
+    assert not rcpscan.verify(tmp_path / "other").ok
+
+
 def test_on_another_machine_the_logs_are_named(out, source, tmp_path):
     archive = shutil.make_archive(str(tmp_path / "copy"), "zip", source)
     shutil.move(source, tmp_path / "far" / "away")

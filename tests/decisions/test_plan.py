@@ -409,3 +409,25 @@ def test_a_platform_tells_a_count_only_if_it_names_a_chip_and_has_one(plan, plat
         files=files,
     )
     assert named(found)[0] == f"{gpus} × B200 from V"
+
+
+@pytest.mark.parametrize(("runs", "gpus"), [(1000, 8), (30_000, 16)])
+def test_a_monthly_rent_runs_at_the_size_that_costs_least_in_a_year(plan, runs, gpus):
+    """Sixteen GPUs take fewer GPU-hours, and eight are enough for up to 17,520 runs."""
+    monthly = {"vendor": "M", "accelerator": "B200", "gpus": 8, "price": "8000/month"}
+    (found,), whole = years(plan, [monthly], runs, files=result("a", 30) | result("b", 12, 2))
+    assert (found["held_gpus"], found["cost"]) == (gpus, gpus * 12_000)
+    assert whole.options_by_id()[whole.years[0].options[0]].gpus == gpus
+
+
+def test_a_bid_with_logs_prices_no_system_of_another(desk):
+    bids = {f"bid/{name}": text for name, text in logs.lora_runs(around(50)).items()}
+    rows = [Quote("X", "B200", 8, 5), Quote("V", "B200", 8, 1, logs="bid")]
+    found = desk.summary(desk.folder(result("a", 30)), rows, bids=bids)
+    assert [group.price for group in found.groups] == [5]
+    assert any("has logs" in finding.message for finding in found.findings)
+
+
+def test_own_logs_with_too_few_runs_are_planned_with_a_warning(desk):
+    found = desk.plan(desk.folder(logs.lora_runs(around(15, 5)), "mine"), gpus=8, price=5, round="5.1")
+    assert [finding.code for finding in found.findings] == ["doubtful"]

@@ -38,13 +38,6 @@ def is_on_offer(group: Group, scope: Scope) -> bool:
     return not (is_open or is_unavailable)
 
 
-def doubt_of(group: Group) -> str | None:
-    """Published results have been reviewed, and stand as they are."""
-    return next(
-        (reason.message for reason in acted_on("evidence", group.reasons) if not group.published), None
-    )
-
-
 def own_estimate(group: Group, benchmark: str, evidence: Evidence, name: str) -> Estimate:
     """One group on its own. It must have a time and a count."""
     timing = group.timing
@@ -75,7 +68,9 @@ class Benchmark:
             self.names.setdefault(chip, [chip]).append(name)
 
     def unusable_because(self, group: Group) -> str | None:
-        doubt = doubt_of(group) if self._published else None
+        # Published results have been reviewed, and stand as they are.
+        doubts = acted_on("evidence", group.reasons) if self._published and not group.published else []
+        doubt = next((reason.message for reason in doubts), None)
         return group.barred_because or doubt or (None if group.system.gpus else "it has no GPU count")
 
     def names_of(self, chip: str) -> list[str]:

@@ -7,7 +7,7 @@ from rcpscan.analysis.contests import later_rounds_finding
 from rcpscan.analysis.filters import on_chip
 from rcpscan.analysis.labels import labels_of
 from rcpscan.analysis.market import is_for
-from rcpscan.analysis.plan.evidence import Benchmark, doubt_of, is_on_offer
+from rcpscan.analysis.plan.evidence import Benchmark, is_on_offer
 from rcpscan.analysis.plan.offers import BidLogs
 from rcpscan.analysis.plan.picks import answer_for, is_wanted
 from rcpscan.analysis.plan.typical import trend_of
@@ -20,7 +20,7 @@ from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
 from rcpscan.records.plans import PlanOption, PlanResults
 from rcpscan.records.settings import Settings
-from rcpscan.records.standings import Fault
+from rcpscan.records.standings import Fault, acted_on
 from rcpscan.rules.chips import fits
 from rcpscan.store.notices import notices_of, suite_of
 from rcpscan.store.results import GENERATOR
@@ -149,8 +149,8 @@ def _of_own_runs(groups: Sequence[Group], benchmark: Benchmark, settings: Settin
             reason = "its logs name no chip"
         if reason:
             yield Finding(code="left-out", message=f"Left out of the plan: {clause(reason)}.", group=group.id)
-        elif doubt := doubt_of(group):
-            yield Finding(code="doubtful", message=doubt, group=group.id)
+        elif doubts := acted_on("evidence", group.reasons) or acted_on("note", group.reasons):
+            yield Finding(code="doubtful", message=doubts[0].message, group=group.id)
         yield from (replace(each, group=group.id) for each in group.findings if each.code == "chip-stated")
 
 

@@ -59,16 +59,25 @@ def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: S
     first = next(iter(options.values()))
     label = first.label if _bid_size(first) else first.label.partition(" × ")[2]
     year = Year(label=label, vendor=first.vendor, chip=first.chip, options=[])
-    taken = []
+    allowed = []
     for pick, _, unanswered, ranked in answers:
-        if best := next((options[key] for key in ranked if key in options), None):
-            taken.append(best)
-            continue
-        own = (each for each in reversed(options.values()) if each.benchmark == pick.benchmark)
-        why = [each.passed_over_because for each in own]
-        why += [each.reason for each in unanswered if (each.chip, each.vendor) == (first.chip, first.vendor)]
-        reason = next(iter(why), "no result on this chip")
-        return replace(year, unranked_because=f"{pick.benchmark}: {reason}")
+        allowed.append([options[key] for key in ranked if key in options])
+        if not allowed[-1]:
+            own = (each for each in reversed(options.values()) if each.benchmark == pick.benchmark)
+            why = [each.passed_over_because for each in own]
+            why += [
+                each.reason for each in unanswered if (each.chip, each.vendor) == (year.chip, year.vendor)
+            ]
+            reason = next(iter(why), "no result on this chip")
+            return replace(year, unranked_because=f"{pick.benchmark}: {reason}")
+    # Where GPUs are held all year, a smaller size may cost less though its runs take more GPU-hours.
+    smallest = max(min(each.gpus for each in own) for own in allowed)
+    sizes = sorted({each.gpus for own in allowed for each in own if each.gpus >= smallest}, reverse=True)
+    ways = ([next(each for each in own if each.gpus <= most) for own in allowed] for most in sizes)
+    return min((_costed(year, taken, settings) for taken in ways), key=lambda each: each.cost or math.inf)
+
+
+def _costed(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
     runs = settings.workload
     year = replace(
         year,

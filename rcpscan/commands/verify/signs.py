@@ -95,9 +95,9 @@ def _of_a_plan(
     is_other = saved.options_by_id().keys() != again.options_by_id().keys()
     if bids or (is_other and any(offer.is_bid for offer in saved.settings.offers)):
         signs["bid"] = bids
-    return signs | (
-        {"workload": None} if len(saved.settings.workload) != len(again.settings.workload) else {}
-    )
+    is_respelt = len(saved.settings.workload) != len(again.settings.workload)
+    is_monthly = any(offer.period == "month" for offer in saved.settings.offers)
+    return signs | ({"workload": None} if is_respelt or is_monthly else {})
 
 
 def _is_irregular(group: Group) -> bool:
