@@ -431,3 +431,10 @@ def test_a_bid_with_logs_prices_no_system_of_another(desk):
 def test_own_logs_with_too_few_runs_are_planned_with_a_warning(desk):
     found = desk.plan(desk.folder(logs.lora_runs(around(15, 5)), "mine"), gpus=8, price=5, round="5.1")
     assert [finding.code for finding in found.findings] == ["doubtful"]
+
+
+@pytest.mark.parametrize(("runs", "held"), [(17_519, 8), (17_521, 16), (35_041, 24)])
+def test_gpus_that_are_too_few_for_a_run_are_no_capacity(plan, runs, held):
+    monthly = {"vendor": "M", "accelerator": "B200", "gpus": 1, "price": "1000/month"}
+    (found,), _ = years(plan, [monthly], runs, files=result("a", 30))
+    assert (found["held_gpus"], found["cost"]) == (held, held * 12_000)

@@ -1,5 +1,6 @@
 """Offers ranked by what a year of the user's runs would cost."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,7 @@ from copy import replace
 from rcpscan.analysis.plan.evidence import Benchmark
 from rcpscan.analysis.plan.picks import Answer
 from rcpscan.records.base import Finding
-from rcpscan.records.offers import HOURS_A_YEAR
+from rcpscan.records.offers import HOURS_A_YEAR, Offer
 from rcpscan.records.plans import PlanOption, Year
 from rcpscan.records.settings import Settings
 
@@ -97,8 +98,7 @@ def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Y
     if not offer.is_held:
         # A bill that is rounded up keeps no GPU busy.
         hours = math.fsum(runs[each.benchmark] * each.gpus * each.minutes / 60 for each in taken)
-    needed = max(math.ceil(hours / HOURS_A_YEAR), *(each.gpus for each in taken))
-    gpus = offer.gpus if offer.is_bid else offer.rented_for(needed)
+    gpus = offer.gpus if offer.is_bid else _gpus_to_hold(offer, taken, runs)
     year = replace(year, share_of_year=(share := hours / (gpus * HOURS_A_YEAR)))
     if share > 1:
         return replace(
@@ -113,3 +113,11 @@ def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Y
         cost=offer.outlay(gpus, hours, settings),
         shared_cost=year.cost if has_room else None,
     )
+
+
+def _gpus_to_hold(offer: Offer, taken: list[PlanOption], runs: Mapping[str, float]) -> int:
+    """Runs go side by side, and GPUs that are too few for one more run do no work."""
+    work = [(offer.rented_for(each.gpus), runs[each.benchmark] * each.minutes / 60) for each in taken]
+    least = max(sum(size * hours for size, hours in work) / HOURS_A_YEAR, *(size for size, _ in work))
+    counts = itertools.count(offer.rented_for(math.ceil(least)), offer.gpus)
+    return next(n for n in counts if sum(hours / (n // size) for size, hours in work) <= HOURS_A_YEAR)

@@ -172,6 +172,7 @@ def years_table(plan: PlanResults) -> Table:
             "Offer": year.label + ("" if year.measured else " (predicted)"),
             "GPUs to use": " and ".join(f"{options[key].gpus:,}" for key in year.options),
             "GPU-hours a year": n.amount(year.gpu_hours),
+            "GPUs held": n.fixed(year.held_gpus),
             "Busy": n.percent(year.share_of_year, 0),
             n.titled("Cost a year", plan.settings.currency): n.money(year.cost, outlay_formula(year, plan)),
             "Its part, if shared": n.money(year.shared_cost, shared_formula(year, plan)),
