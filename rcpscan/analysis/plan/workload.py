@@ -79,7 +79,8 @@ def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: S
 
 
 def _costed(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
-    runs = settings.workload
+    """What is bought or rented by the month is paid for while it is idle too."""
+    offer, runs = taken[0].offer, settings.workload
     year = replace(
         year,
         options=[option.id for option in taken],
@@ -87,37 +88,25 @@ def _costed(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
         cost=math.fsum(runs[each.benchmark] * (each.cost or 0) for each in taken),
         measured=all(option.measured for option in taken),
     )
-    return _held_all_year(year, taken, settings)
-
-
-def _held_all_year(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
-    """What is bought or rented by the month is paid for while it is idle too."""
-    offer, hours, runs = taken[0].offer, year.gpu_hours or 0, settings.workload
     if offer is None or not (offer.is_bid or offer.is_held):
         return year
-    if not offer.is_held:
-        # A bill that is rounded up keeps no GPU busy.
-        hours = math.fsum(runs[each.benchmark] * each.gpus * each.minutes / 60 for each in taken)
-    gpus = offer.gpus if offer.is_bid else _gpus_to_hold(offer, taken, runs)
-    year = replace(year, share_of_year=(share := hours / (gpus * HOURS_A_YEAR)))
+    # By the clock, as a bill that is rounded up keeps no GPU busy.
+    work = [(offer.rented_for(each.gpus), runs[each.benchmark] * each.minutes / 60) for each in taken]
+    gpu_hours = math.fsum(size * hours for size, hours in work)
+    gpus = offer.gpus if offer.is_bid else _gpus_to_hold(offer, work, gpu_hours)
+    year = replace(year, share_of_year=(share := gpu_hours / (gpus * HOURS_A_YEAR)))
     if share > 1:
-        return replace(
-            year, cost=None, unranked_because=f"it lacks the capacity: the runs take {share:.0%} of a year"
-        )
+        reason = f"it lacks the capacity: the runs take {share:.0%} of a year"
+        return replace(year, cost=None, unranked_because=reason)
     if not offer.is_held:
         return year
-    has_room = share < (settings.utilisation or 0)
-    return replace(
-        year,
-        held_gpus=gpus,
-        cost=offer.outlay(gpus, hours, settings),
-        shared_cost=year.cost if has_room else None,
-    )
+    shared_cost = year.cost if share < (settings.utilisation or 0) else None
+    outlay = offer.outlay(gpus, gpu_hours, settings)
+    return replace(year, held_gpus=gpus, cost=outlay, shared_cost=shared_cost)
 
 
-def _gpus_to_hold(offer: Offer, taken: list[PlanOption], runs: Mapping[str, float]) -> int:
-    """Runs go side by side, and GPUs that are too few for one more run do no work."""
-    work = [(offer.rented_for(each.gpus), runs[each.benchmark] * each.minutes / 60) for each in taken]
-    least = max(sum(size * hours for size, hours in work) / HOURS_A_YEAR, *(size for size, _ in work))
-    counts = itertools.count(offer.rented_for(math.ceil(least)), offer.gpus)
+def _gpus_to_hold(offer: Offer, work: Sequence[tuple[int, float]], gpu_hours: float) -> int:
+    """`work` has the GPUs of a run, with the hours of such runs. GPUs too few for one more run are idle."""
+    least = max(math.ceil(gpu_hours / HOURS_A_YEAR), *(size for size, _ in work))
+    counts = itertools.count(offer.rented_for(least), offer.gpus)
     return next(n for n in counts if sum(hours / (n // size) for size, hours in work) <= HOURS_A_YEAR)
