@@ -1,4 +1,4 @@
-"""Fuzz the loaders with atheris: `python -m benchmarks.fuzz log|study|results -max_total_time=120`.
+"""Fuzz the loaders with atheris: `python -m benchmarks.fuzz log|study|results|prices -max_total_time=120`.
 
 Any exception but RcpscanError is a crash. It makes no request.
 """
@@ -38,6 +38,13 @@ synthetic = 2
 batch_size = 2048
 gpus = 8
 """
+_PRICED = 'source = "v5.1"\nprices = "prices.csv"\nutilisation = 0.7\nelectricity = 0.2\npue = 1.3'
+_PRICES = [
+    "In EUR\nvendor,gpu,gpus,price,per GPU,term,date,notes\nA,X1,8,$16/h,2,3-year "
+    "reserved,2026-01-02,per node\n",
+    "vendor,gpu,gpus,purchase (kEUR),support (%),years,kw\nA,DGX B200,8,400,2.5,36 months,14 kW\n",
+    "InstanceType,AcceleratorName,AcceleratorCount,Price,Region\n,H100,8,79,r\na3-highgpu-8g,,,9,r\n",
+]
 _VALUE = re.compile(rb'(?<=[:=]) ?(?:"[^"]*"|[-\w.]+|\[[^][]*\])')
 _ODD_VALUES = b'0 -1 1 1e-300 1e-11 1e17 1e308 NaN null true "" "x" "\\u0000" [] {} 0.75'.split()
 _ODD_VALUES += [b"9" * 23, b"9" * 400]
@@ -60,7 +67,7 @@ def main(kind: str, flags: list[str]) -> None:
         work = Path(name)
         os.environ["RCPSCAN_CACHE_DIR"] = str(work / "cache")
         logs.write(work / "logs", logs.scaling_set(2))
-        logs.write(work, {"study.toml": _STUDY})
+        logs.write(work, {"study.toml": _STUDY, "priced.toml": _PRICED})
         logs.write(
             work / "v5.1", logs.result("A", "one", [10, 11, 12]) | logs.result("A", "two", [6, 7, 8], nodes=2)
         )
@@ -74,6 +81,7 @@ def main(kind: str, flags: list[str]) -> None:
                     logs.log(seed=1) + logs.log(seed=2, batch=2048),
                 ],
             ),
+            "prices": ("prices.csv", "priced.toml", _PRICES),
             "study": ("study.toml", "study.toml", [_STUDY]),
             "results": (
                 "r.json",

@@ -12,6 +12,13 @@ class InputError(RcpscanError):
     """Bad usage, bad input, or an output that cannot be written."""
 
 
+class SeveralErrors(InputError):
+    """Each has a line of its own."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
 class FetchError(RcpscanError):
     """A download or a hash failed."""
 

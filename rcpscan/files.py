@@ -91,8 +91,12 @@ def explain_os_errors(doing: str) -> Iterator[None]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         advice = "Put text in straight quotes, and Windows paths in single quotes."
         raise InputError(f"{path}: not valid TOML: {error}. {advice}") from None

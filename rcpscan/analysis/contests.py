@@ -12,7 +12,7 @@ from rcpscan.analysis.repeats import shared_runs
 from rcpscan.analysis.scaling import lineups, ratios, series_of
 from rcpscan.analysis.scenarios import bands, picks_among, scenarios, with_initialisation
 from rcpscan.analysis.sizes import among_peers, sizes_of
-from rcpscan.analysis.systems import option_of, price_findings
+from rcpscan.analysis.systems import options_of, price_findings
 from rcpscan.grouping import grouped
 from rcpscan.records.base import Finding
 from rcpscan.records.choices import Decision, Option, Place, Ratios
@@ -28,7 +28,7 @@ from rcpscan.text import listed
 
 def analyse(dataset: Dataset, settings: Settings) -> Results:
     groups = {group.id: group for group in dataset.groups}
-    options = {key: option_of(group, settings) for key, group in groups.items()}
+    options = options_of(dataset.groups, settings)
     rows, series, decisions = [], [], []
     for timed_by, rivals in _contests(dataset.groups):
         lines = lineups(rivals)

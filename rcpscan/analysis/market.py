@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
-from rcpscan.errors import InputError
 from rcpscan.records.choices import Basis, Option
 from rcpscan.records.offers import Offer
 from rcpscan.records.settings import Limits, Settings
-from rcpscan.rules.chips import chip_of, fits, is_narrower
 
 
 def priced(option: Option, offer: Offer | None, settings: Settings) -> Option:
@@ -68,34 +65,9 @@ def choose(options: Sequence[Option], settings: Settings) -> Ranking:
     return ranking._replace(options=allowed)
 
 
-def is_for(offer: Offer, names: Iterable[str]) -> bool:
-    return any(fits(offer.accelerator, name) for name in names)
-
-
-def offers_for(names: Sequence[str], offers: Iterable[Offer]) -> list[Offer]:
-    """Each vendor's most specific rows for the accelerator that goes by these names."""
-    fitting = [offer for offer in offers if is_for(offer, names)]
-    best = [
-        offer
-        for offer in fitting
-        if not any(
-            other.is_from(offer.vendor) and is_narrower(other.accelerator, offer.accelerator)
-            for other in fitting
-        )
-    ]
-    for one, other in combinations(best, 2):
-        is_rival = not (one.is_bid or other.is_bid) and one.is_from(other.vendor) and one.size == other.size
-        if is_rival and not math.isclose(one.gpu_price, other.gpu_price):
-            raise InputError(
-                f"--prices: {one.name} and {other.name} both fit {names[0]}. Give one row for "
-                f"{chip_of(names[0]) or 'that full name'}."
-            )
-    return best
-
-
 def at_best_price(option: Option, offers: Iterable[Offer], settings: Settings) -> Option:
     """With the cheapest of these offers, in whole instances; the order of their rows decides nothing."""
-    quotes = (priced(option, offer, settings) for offer in sorted(offers, key=repr))
+    quotes = (priced(option, offer, settings) for offer in sorted(offers, key=Offer.order))
     best = min(quotes, key=lambda each: _rounded(each.cost or each.price), default=None)
     return best or priced(option, None, settings)
 

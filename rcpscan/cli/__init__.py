@@ -10,7 +10,7 @@ import click
 from rcpscan import __version__
 from rcpscan.cli import accept, check, fetch, plan, rcp, recs, report, summary, verify
 from rcpscan.cli.console import set_up_streams, tell
-from rcpscan.errors import RcpscanError
+from rcpscan.errors import RcpscanError, SeveralErrors
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -49,7 +49,8 @@ def main() -> None:
         tell("rcpscan: interrupted. Downloads so far are kept, and no output is half written.")
         os._exit(130)  # A plain exit would wait for the download threads.
     except RcpscanError as error:
-        tell(f"rcpscan: {error}")
+        for line in error.args if isinstance(error, SeveralErrors) else [error]:
+            tell(f"rcpscan: {line}")
         status = error.exit_status
     except MemoryError:
         tell("rcpscan: out of memory. Name a smaller part of the source.")

@@ -79,11 +79,29 @@ filters = together(
 analysis = together(
     click.option("--deadline", metavar="TIME", help="Longest acceptable run, such as 2h, 90m or 1h30."),
     click.option("--price", metavar="AMOUNT", help="Price per GPU-hour, such as 2.50 or 2,50."),
-    click.option("--prices", type=PATH, metavar="FILE", help="Price list: CSV, a workbook or TOML."),
+    click.option(
+        "--prices",
+        multiple=True,
+        metavar="LIST",
+        help="Price list: a CSV, workbook or TOML file, a GitHub URL, or skypilot:aws,nebius. Repeatable.",
+    ),
+    click.option(
+        "--term",
+        multiple=True,
+        metavar="TERM",
+        help="Only rents on this term: on-demand, reserved or spot. Repeatable.",
+    ),
+    click.option("--region", multiple=True, metavar="NAME", help="Only rents in this region. Repeatable."),
+    click.option(
+        "--exchange",
+        multiple=True,
+        metavar="CODE=RATE",
+        help="One unit of another currency in --currency, such as USD=0.92. Repeatable.",
+    ),
     click.option(
         "--utilisation",
         metavar="SHARE",
-        help="How much of the time bought or monthly GPUs work, such as 70%.",
+        help="How much of the time bought, reserved or monthly GPUs work, such as 70%.",
     ),
     click.option("--electricity", metavar="AMOUNT", help="Price of a kWh, for a purchase."),
     click.option("--pue", metavar="RATIO", help="Site power over IT power, such as 1.3."),

@@ -14,12 +14,12 @@ from rcpscan.analysis.counts import (
     with_counts,
 )
 from rcpscan.commands.judging import combined, judged, measured, with_verdicts
+from rcpscan.commands.pricing import with_prices
 from rcpscan.errors import InputError
 from rcpscan.files import Named
 from rcpscan.logs.rounds import stated_round
 from rcpscan.logs.sources import measurements_of, no_logs_in, read_source
 from rcpscan.records.dataset import Dataset, Measurements
-from rcpscan.records.offers import vendor_key
 from rcpscan.records.settings import Scope, Settings
 from rcpscan.rules.book import Publication, Rulebook
 from rcpscan.settings.options import parse_options
@@ -51,7 +51,11 @@ class Loaded(NamedTuple):
 
 def load(named: Sources, asked: Settings, resolver: Resolver, unapplied: Collection[str] = ()) -> Loaded:
     """The `unapplied` filters are left to the caller, in the settings."""
-    return read(named, asked, resolver, unapplied=unapplied).judged()
+    everything = read(named, asked, resolver, unapplied=unapplied)
+    loaded = everything.judged()
+    return loaded._replace(
+        settings=with_prices(loaded.settings, everything.dataset, loaded.dataset, resolver)
+    )
 
 
 def read(
@@ -100,7 +104,7 @@ def read(
     parts = [_filled(part, filler) if filler else part for part in parts]
     dataset, settings = combined([_without(unapplied, part) for part in parts]), shared(recorded, asked)
     settings = replace(
-        _with_submitters(settings, dataset),
+        settings,
         filters=(layered(*recorded).filters if unapplied else {}) | settings.filters,
         # A folder's count is recorded as its source knows it, and never by a path of this machine.
         gpus=parts[0].origin.scope.gpus if len(parts) == 1 else {},
@@ -112,23 +116,6 @@ def read(
 
 def _overridden(older: Scope, newer: Scope) -> Scope:
     return layered(Settings(**vars(older)), Settings(**vars(newer))).scope
-
-
-def _with_submitters(settings: Settings, dataset: Dataset) -> Settings:
-    """No filter, and no choice of a round's folders, lets a submitter's price fall on others' systems."""
-    if not any(offer.vendor for offer in settings.offers):
-        return settings
-    names = [group.system.org for group in dataset.groups]
-    if any(group.published for group in dataset.groups):
-        from rcpscan.catalogue.tables import submitters
-
-        names += submitters()
-    keys = set(map(vendor_key, names)) - {""}
-    offers = [
-        replace(each, by_submitter=each.by_submitter or vendor_key(each.vendor) in keys)
-        for each in settings.offers
-    ]
-    return replace(settings, offers=offers)
 
 
 def _filled(part: Measurements, count: int) -> Measurements:

@@ -16,6 +16,8 @@ Figure = Annotated[float, Field(gt=-1e100, lt=1e100)]
 Factor = Annotated[float, Field(gt=1e-100, lt=1e100)]
 Scalar = bool | int | float | str
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+Repository = Annotated[str, Field(pattern=r"^[\w-][\w.-]*/[\w.-]+$")]
+Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
 Severity = Literal["error", "warning", "info"]
 Stage = Literal["logs", "rcp", "asked"]
 

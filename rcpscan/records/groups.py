@@ -13,6 +13,7 @@ from rcpscan.records.standings import Reason, acted_on
 from rcpscan.records.timing import TimedBy, Timing, mean_timing, score_timing
 from rcpscan.rules.benchmarks import Rules
 from rcpscan.rules.chips import chip_of, names_nothing
+from rcpscan.rules.machines import usual_node
 from rcpscan.stats.intervals import olympic
 
 Kind = Literal["submission", "reference", "logs"]
@@ -167,6 +168,13 @@ class Group:
     def full_name(self) -> str:
         """What a typed accelerator is matched with."""
         return self.system.accelerator or self.setup.platform or "unnamed hardware"
+
+    @property
+    def node_gpus(self) -> int:
+        """The GPUs that one of its nodes used."""
+        stated = self.system.accelerators_per_node or self.setup.hyperparameters.get("accelerators_per_node")
+        node = stated if isinstance(stated, int) and stated > 0 else usual_node(self.hardware)
+        return min(node, self.system.gpus or node)
 
     def in_round(self, name: str | None, origin: str | None) -> Group:
         rules = self.rules.in_round(name).at_batch_size(self.setup.batch_size)

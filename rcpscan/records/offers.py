@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,14 +14,22 @@ from rcpscan.text import joined
 
 GpuCount = Annotated[int, Field(gt=0, lt=10**9)]
 Period = Literal["hour", "month"]
+Term = Literal["on-demand", "reserved", "spot"]
 HOURS_A_MONTH = 730
 HOURS_A_YEAR = 8760
 _COMPANY = re.compile(r"(\W+(inc|corp|corporation|co|ltd|llc|gmbh|technologies|technology))+\W*$")
 
 
+@lru_cache(2**17)
 def vendor_key(name: str | None) -> str:
     """Equal for "Dell" and "DELL Inc.", but not for a joint submitter such as "Dell_MangoBoost"."""
     return re.sub(r"[\W_]", "", _COMPANY.sub("", (name or "").casefold()))
+
+
+def length(years: float) -> str:
+    lengths = ((years, "year"), (years * 12, "month"))
+    count, unit = next((each for each in lengths if each[0] >= 1), (years * 365, "day"))
+    return f"{count:.3g} {unit}{'' if count == 1 else 's'}"
 
 
 class Running(Record):
@@ -43,14 +52,25 @@ class Offer(Record):
     """As quoted: for the period or the purchase, and for the instance unless `per_gpu`."""
     per_gpu: bool = False
     period: Period = "hour"
+    term: Term | None = "on-demand"
+    """None for a purchase."""
+    machine: bool = False
+    """Whether it is one kind of machine, and not a rate for any number of GPUs."""
+    instance: str | None = None
+    region: str | None = None
     purchase: bool = False
     support: Annotated[Figure, Field(ge=0)] | None = None
     """A year."""
     years: Annotated[Positive, Field(le=50)] | None = None
+    """The life of a purchase, or the length of a reservation."""
     kw: Annotated[Figure, Field(ge=0)] | None = None
     logs: str | None = None
     """A name for the bid's logs that is safe to publish."""
     location: Annotated[Path | None, Field(exclude=True)] = None
+    read_from: str | None = None
+    """The list and its line."""
+    read_as: str | None = None
+    """The cell, and what was made of it."""
 
     @property
     def is_bid(self) -> bool:
@@ -60,15 +80,22 @@ class Offer(Record):
     @property
     def is_held(self) -> bool:
         """Whether it is paid for while it is idle too, and not by the run."""
-        return self.purchase or self.period == "month"
+        return self.purchase or self.period == "month" or self.term == "reserved"
 
     @property
     def key(self) -> str:
         how = (
             f"bought for {self._terms}" if self.purchase else f"bid at {self._terms}" if self.is_bid else None
         )
+        return joined(self.vendor, how, self.condition, self.logs)
+
+    @property
+    def condition(self) -> str:
+        """How it is rented, unless that is on demand and by the hour."""
         monthly = "by the month" if self.period == "month" else None
-        return joined(self.vendor, how, monthly, self.logs)
+        if self.term != "reserved":
+            return joined("spot" if self.term == "spot" else None, monthly)
+        return joined("reserved", f"for {length(self.years)}" if self.years else None, monthly)
 
     @property
     def _terms(self) -> str:
@@ -86,31 +113,44 @@ class Offer(Record):
         return f"{size}{self.accelerator}{f' from {self.vendor}' if self.vendor else ''}"
 
     @property
-    def size(self) -> tuple[int, Period]:
-        return self.gpus, self.period
+    def title(self) -> str:
+        """With all that tells it from the vendor's other offers."""
+        return ", ".join(filter(None, [self.name, self.instance, self.region, self.condition]))
 
-    def is_from(self, vendor: str | None) -> bool:
-        return vendor_key(self.vendor) == vendor_key(vendor)
+    @property
+    def period_hours(self) -> int:
+        return HOURS_A_MONTH if self.period == "month" else 1
+
+    def serves(self, node: int) -> bool:
+        """Several small machines lack the links that the GPUs within one node of a result have."""
+        return not self.machine or self.gpus >= node
+
+    def order(self) -> tuple[str, int, str, str, str]:
+        """For sorting by what is offered, and not by the row."""
+        return self.key, self.gpus, self.accelerator, self.region or "", self.instance or ""
 
     def gpu_hour(self, running: Running) -> float:
-        """The price of a GPU-hour of work. A month or a purchase is paid for whether it is used or not."""
+        """The price of a GPU-hour of work. What is held is paid for whether it is used or not."""
         if not self.is_held:
             return self.gpu_price
         if running.utilisation is None:
+            how = (
+                "bought" if self.purchase else self.term if self.term == "reserved" else "priced by the month"
+            )
             raise InputError(
-                f"--prices: {self.name} is {'bought' if self.purchase else 'priced by the month'}, so a "
+                f"--prices: {self.name} is {how}, so a "
                 "GPU-hour depends on how much of the time it works. Give that share, such as "
                 "--utilisation 70%."
             )
         if self.purchase:
             return self._standing / running.utilisation + self._energy(running)
-        return self.gpu_price / (HOURS_A_MONTH * running.utilisation)
+        return self.gpu_price / (self.period_hours * running.utilisation)
 
     def outlay(self, gpus: int, gpu_hours: float, running: Running) -> float:
         """What a year costs in which `gpus` are held, and work `gpu_hours` between them."""
         if self.purchase:
             return self._standing * HOURS_A_YEAR * gpus + self._energy(running) * gpu_hours
-        return self.gpu_price * (12 * gpus if self.period == "month" else gpu_hours)
+        return self.gpu_price * (HOURS_A_YEAR / self.period_hours * gpus if self.is_held else gpu_hours)
 
     def break_even(self, rent: float, running: Running) -> float | None:
         """The utilisation at which a purchase costs that rent; None if its electricity alone costs more."""

@@ -6,7 +6,8 @@ from rcpscan.records.base import Count, Figure, Finding, Positive, Record
 from rcpscan.records.choices import Basis
 from rcpscan.records.choices import Typical as Typical
 from rcpscan.records.dataset import Origin
-from rcpscan.records.offers import Offer
+from rcpscan.records.offers import Offer, Term
+from rcpscan.records.price_lists import PriceList
 from rcpscan.records.settings import Settings
 from rcpscan.records.standings import Reason
 
@@ -37,6 +38,8 @@ class PlanOption(Typical):
     newer: Typical | None = None
     """The slower figure of a later round, which has too few results to replace this one."""
     vendor: str | None = None
+    term: Term | Literal["purchase"] | None = None
+    region: str | None = None
     offer: Offer | None = None
     price: Figure | None = None
     gpu_hours: Figure | None = None
@@ -101,7 +104,7 @@ class Year(Record):
     options: list[str]
     gpu_hours: Figure | None = None
     held_gpus: Count | None = None
-    """Of a purchase or a monthly rent, which are paid for all year."""
+    """Of a purchase, a reservation or a monthly rent, which are paid for all year."""
     cost: Figure | None = None
     """What is paid in a year, if the workload is all the work there is."""
     shared_cost: Figure | None = None
@@ -119,6 +122,7 @@ class PlanResults(Record):
     notices: list[str]
     sources: list[Origin]
     settings: Settings
+    price_lists: list[PriceList] = []
     picks: list[Pick]
     options: list[PlanOption]
     unanswered: list[Unanswered]

@@ -1,10 +1,13 @@
 """What the user asked for, as results.json records it."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from rcpscan.records.base import Positive, Record
 from rcpscan.records.offers import GpuCount as GpuCount
-from rcpscan.records.offers import Offer, Running
+from rcpscan.records.offers import Offer, Running, Term
+from rcpscan.records.price_lists import NamedLists, PriceList
 
 FILTERS = ("benchmark", "submitter", "accelerator", "division", "availability", "size")
 
@@ -34,6 +37,12 @@ class Settings(Limits, Running, Scope):
     prices: dict[str, Positive] = {}
     """A table of names and prices of a GPU-hour. Any other list is in `offers`."""
     offers: list[Offer] = []
+    """Of a vendor's rows for the same thing, only the cheapest."""
+    price_lists: list[PriceList] = []
+    named_lists: Annotated[NamedLists | None, Field(exclude=True)] = None
+    terms: list[Term] = []
+    regions: list[str] = []
+    exchange: dict[str, Positive] = {}
     workload: dict[str, Positive] = {}
     """Runs a year, by benchmark."""
     currency: str | None = None
@@ -47,7 +56,7 @@ class Settings(Limits, Running, Scope):
 
     @property
     def has_price_list(self) -> bool:
-        return bool(self.prices or self.offers)
+        return bool(self.prices or self.offers or self.named_lists)
 
     @property
     def has_prices(self) -> bool:

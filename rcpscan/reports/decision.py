@@ -6,7 +6,7 @@ from rcpscan.document import numbers as n
 from rcpscan.records.groups import UNAVAILABLE
 from rcpscan.records.standings import acted_on
 from rcpscan.reports.choice import Choice, without_count
-from rcpscan.reports.prices import unpriced_note
+from rcpscan.reports.prices import commitment, implausible_rows, unpriced_note
 from rcpscan.store.results import GroupRow
 from rcpscan.text import clause, listed
 
@@ -103,6 +103,9 @@ def qualifications(choice: Choice) -> Iterator[str | None]:
         )
         for doubt in acted_on("evidence", picked.reasons):
             yield f"Beware of {picked.label}. {doubt.message}"
+    if picked:
+        yield commitment(picked.offer, picked.gpus or 0, choice.settings)
+        yield implausible_rows(choice.settings)
     left_out = [
         f"{group.label} ({reason})" for group in choice.groups if (reason := _left_out_because(group, choice))
     ]

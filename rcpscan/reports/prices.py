@@ -1,10 +1,11 @@
 """What a report says of the prices behind its costs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Formula, Input, Row, Table
-from rcpscan.records.offers import Offer
+from rcpscan.records.offers import Offer, length
+from rcpscan.records.price_lists import accounted_for
 from rcpscan.records.settings import Settings
 from rcpscan.reports.choice import Choice
 from rcpscan.store.results import GroupRow, Results
@@ -34,6 +35,42 @@ def price_basis(settings: Settings) -> str | None:
     )
 
 
+def about_the_lists(settings: Settings) -> Iterator[str]:
+    """What became of their rows, and where those that were downloaded are from."""
+    lists = settings.price_lists
+    if any(each.sha256 or each.set_aside for each in lists):
+        yield accounted_for(lists)
+    pins = dict.fromkeys((pin.repository, pin.commit) for each in lists if (pin := each.pin))
+    for repository, commit in pins:
+        pin = next(each.pin for each in lists if each.pin and each.pin.commit == commit)
+        dated = f" of {pin.committed}" if pin.committed else ""
+        version = f"commit {commit[:8]}{dated}"
+        yield f"Prices are from github.com/{repository} at {version}, retrieved {pin.retrieved}."
+    if settings.exchange:
+        rates = listed(f"one {code} is {rate:g}" for code, rate in settings.exchange.items())
+        yield f"In {settings.currency}, {rates}."
+
+
+def implausible_rows(settings: Settings) -> str | None:
+    """To stand beside a choice, which such a row might have won."""
+    findings = (finding for each in settings.price_lists for finding in each.findings)
+    places = [finding.where for finding in findings if finding.code == "price-implausible"]
+    return f"Set aside as implausible, and worth a look: {listed(places, 3)}." if places else None
+
+
+def commitment(offer: Offer | None, gpus: int, settings: Settings) -> str | None:
+    """What a reservation binds the buyer to, which the cost of a run hides."""
+    if not (offer and offer.term == "reserved"):
+        return None
+    held = offer.rented_for(gpus)
+    yearly = offer.outlay(held, 0, settings)
+    amounts = [f"{n.in_currency(yearly, settings.currency)} a year"]
+    if offer.years and offer.years != 1:
+        whole = f"{n.in_currency(yearly * offer.years, settings.currency)} over {length(offer.years)}"
+        amounts = [whole, *amounts] if offer.years > 1 else [whole]
+    return f"Reserving {held:,} GPUs commits you to {', or '.join(amounts)}, however little they run."
+
+
 def price_blocks(results: Results) -> Iterator[Block]:
     settings = results.settings
     if not settings.has_price_list:
@@ -47,6 +84,7 @@ def price_blocks(results: Results) -> Iterator[Block]:
                 price, 2 if round(price or 0, 2) == price else 4
             ),
             "From": _quote(offer, settings) if offer else "--price",
+            "Read from": offer.read_from if offer else None,
         }
         for hardware, offer, price in sorted(applied, key=lambda each: (each[0], not each[2], repr(each[1])))
         if price
@@ -55,16 +93,21 @@ def price_blocks(results: Results) -> Iterator[Block]:
         yield Table("Prices", "The prices applied, as given by the report's author.", rows)
 
 
-def offers_table(settings: Settings) -> Iterator[Block]:
+def offers_table(offers: Sequence[Offer], settings: Settings, most: int | None = None) -> Iterator[Block]:
+    """The most important come first."""
     rows: list[Row] = [
         {
             "Offer": _quote(offer, settings),
             n.titled("Price per GPU-hour", settings.currency): n.money(offer.gpu_hour(settings)),
+            "Read from": offer.read_from and f"{offer.read_from}: {offer.read_as}",
         }
-        for offer in settings.all_offers
+        for offer in offers[:most]
     ]
     if rows:
-        yield Table("Prices", "The offers, as given by the report's author.", rows)
+        which = f"{len(rows)} of the {len(offers):,} offers" if len(rows) < len(offers) else "The offers"
+        yield Table(
+            "Prices" if most else "All prices", f"{which} that price an option, and how each was read.", rows
+        )
 
 
 def _quote(offer: Offer, settings: Settings) -> str:
@@ -86,8 +129,8 @@ def _quote(offer: Offer, settings: Settings) -> str:
             f"{(settings.utilisation or 0) * 100:g}% utilised{power}"
         )
     per = "instance" if offer.gpus > 1 and not offer.per_gpu else "GPU"
-    used = f", {(settings.utilisation or 0) * 100:g}% utilised" if offer.period == "month" else ""
-    return f"{offer.name}: {price} per {per}-{offer.period}{used}"
+    used = f", {(settings.utilisation or 0) * 100:g}% utilised" if offer.is_held else ""
+    return f"{offer.title}: {price} per {per}-{offer.period}{used}"
 
 
 def unpriced_note(*choices: Choice) -> str | None:
@@ -104,8 +147,8 @@ def unpriced_note(*choices: Choice) -> str | None:
 def price_name(group: GroupRow, settings: Settings) -> str:
     """Which of the spreadsheet's price cells applies: each chip has its own, and each row of a list."""
     offer = group.offer
-    if offer and (offer.name != group.hardware or offer.period != "hour"):
-        return f"{group.hardware} ({offer.name}{', by the month' if offer.period == 'month' else ''})"
+    if offer and offer.title != group.hardware:
+        return f"{group.hardware} ({offer.title})"
     is_by_chip = settings.has_price_list or (group.timed_by == "score" and not settings.price)
     return group.hardware if is_by_chip else GENERAL_PRICE
 

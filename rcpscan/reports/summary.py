@@ -18,7 +18,7 @@ from rcpscan.document.blocks import (
 from rcpscan.records.base import Record
 from rcpscan.reports.choice import Choice, choices_of
 from rcpscan.reports.findings import findings_blocks
-from rcpscan.reports.prices import calculator, price_basis, price_blocks
+from rcpscan.reports.prices import about_the_lists, calculator, price_basis, price_blocks
 from rcpscan.reports.rcp import rounds_used
 from rcpscan.reports.rounds import sections as rounds
 from rcpscan.reports.scaling import sections as scaling
@@ -59,7 +59,11 @@ def summary_document(results: Results, *, runs: bool = False, everything: bool =
             *_leads(parts),
             *(block for sections, own in parts for block in sections.screen_blocks(own)),
         ]
-        blocks += [*price_blocks(results), *notes(price_basis(results.settings), *results.notices)]
+        blocks += [
+            *price_blocks(results),
+            *paragraph(*about_the_lists(results.settings)),
+            *notes(price_basis(results.settings), *results.notices),
+        ]
     return _framed(results, parts, [*blocks, *([tables.runs_table(results)] if runs else [])])
 
 
@@ -77,6 +81,7 @@ def report_document(results: Results) -> Document:
         *paragraph(_provenance(results), rounds_used(results.groups)),
         *bullets(*(text for sections, _ in parts for text in sections.METHOD)),
         *price_blocks(results),
+        *paragraph(*about_the_lists(results.settings)),
         *findings_blocks(results.findings, _FINDINGS_ON_A_PAGE),
         *([] if is_annex else closing),
     ]

@@ -26,13 +26,13 @@ def chip_of(text: str) -> str | None:
 
 def names_nothing(text: str) -> bool:
     """What a system of CPUs has for its accelerator, such as "N/A"."""
-    return bool(_NO_ACCELERATOR.fullmatch(_plain(text)))
+    return bool(_NO_ACCELERATOR.fullmatch(spaced(text)))
 
 
 @cache
 def chips_named(text: str) -> Meaning:
     """Every chip that the text may mean: "H100" is each of its forms."""
-    plain, table = _plain(text), _table()
+    plain, table = spaced(text), _table()
     found = [name for name, spelling in table["spellings"].items() if _is_in(spelling, plain)]
     if len(found) != 1:
         return frozenset()
@@ -58,11 +58,6 @@ def is_narrower(one: str, other: str) -> bool:
     return bool(chips_named(one)) or words(one) > words(other)
 
 
-def meaning_of(typed: str) -> Meaning:
-    """Equal for two spellings of the same thing."""
-    return chips_named(typed) or words(typed)
-
-
 def _chips_of_system(text: str) -> Meaning:
     chips = chips_named(text)
     return chips & _table()["usual"] or chips
@@ -73,7 +68,8 @@ def _is_in(spelling: str, plain: str) -> bool:
     return bool(re.search(spelling, plain) and re.search(f"(?:{_BEFORE})(?:{spelling})(?:{_AFTER})", plain))
 
 
-def _plain(text: str) -> str:
+def spaced(text: str) -> str:
+    """In lower case, with one space for any punctuation."""
     unmarked = re.sub(r"[®™]|\((r|tm)\)", " ", text.casefold())
     return re.sub(r"[\W_]+", " ", normalize("NFKC", unmarked)).strip()
 

@@ -5,15 +5,25 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, get_args
 
 from rcpscan.errors import InputError, typed_at
 from rcpscan.records.base import validate
 from rcpscan.records.checks import Tolerances
+from rcpscan.records.offers import Term
+from rcpscan.records.price_lists import NamedLists
 from rcpscan.records.settings import FILTERS, Settings
-from rcpscan.settings.quantities import one_currency, parse_fraction, parse_minutes, parse_number, parse_price
+from rcpscan.settings.quantities import (
+    code_of,
+    one_currency,
+    parse_fraction,
+    parse_minutes,
+    parse_number,
+    parse_price,
+)
 
 _Names = str | Sequence[str] | None
+_Prices = str | os.PathLike[str] | Mapping[str, float | str]
 
 
 class Options(TypedDict, total=False):
@@ -25,7 +35,10 @@ class Options(TypedDict, total=False):
     round: str | None
     gpus: Mapping[int, int] | Mapping[str, int] | _Names | int
     price: float | str | None
-    prices: str | os.PathLike[str] | Mapping[str, float | str] | None
+    prices: _Prices | Sequence[_Prices] | None
+    term: _Names
+    region: _Names
+    exchange: Mapping[str, float | str] | _Names
     utilisation: float | str | None
     electricity: float | str | None
     pue: float | str | None
@@ -50,7 +63,7 @@ def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Sett
         where = f"{study}: {typed}" if study else f"--{name.replace('_', '-')}"
         if name not in Options.__annotations__:
             raise InputError(f"{where}: no such setting. There are: {', '.join(Options.__annotations__)}.")
-        if value is None or value == ():
+        if value is None or value in ((), []):
             continue
         with typed_at(where):
             _parse(name, value, fields, study)
@@ -72,8 +85,10 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
         text = re.sub(r"(?i)\s*(/|per )\s*kwh$", "", str(value).strip())
         fields[name], currency = (0, None) if re.fullmatch(r"0([.,]0*)?", text) else parse_price(text)
     elif name == "prices":
-        listed, currency = _price_list(value, study)
-        fields |= listed
+        fields["named_lists"] = NamedLists(names=list(map(_price_list, as_list(value))), study=study)
+    elif name in ("term", "region"):
+        parts = [part.strip() for item in as_list(value) for part in str(item).split(",") if part.strip()]
+        fields[f"{name}s"] = sorted(set(map(_term, parts) if name == "term" else parts))
     elif name == "currency":
         currency = str(value)
     else:
@@ -97,15 +112,31 @@ def _workload(value: Any) -> dict[str, float]:
     return {str(name): parse_number(str(runs)) for name, runs in value.items()}
 
 
-def _price_list(value: Any, study: Path | None) -> tuple[dict[str, Any], str | None]:
-    # The reader's patterns take a while to compile, and most commands have no list.
-    from rcpscan.settings.prices import price_table, read_price_list
-
+def _price_list(value: Any) -> Path | str | dict[str, Any]:
     if isinstance(value, Mapping):
-        prices = price_table(dict(value), str(study or "prices"))
-    else:
-        prices = read_price_list((study.parent if study else Path()) / str(value))
-    return prices.fields, prices.currency
+        return {str(name): price for name, price in value.items()}
+    return Path(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _term(text: str) -> str:
+    term = re.sub(r"^on\W?_?demand$", "on-demand", text.casefold())
+    if term not in get_args(Term):
+        raise ValueError(f"{text!r} is no term; write on-demand, reserved or spot")
+    return term
+
+
+def _exchange(value: Any) -> dict[str, float]:
+    items = (
+        [f"{name}={rate}" for name, rate in value.items()] if isinstance(value, Mapping) else as_list(value)
+    )
+    rates: dict[str, float] = {}
+    for item in (part for each in items for part in re.split(r",(?=[^,=\d]+=)", str(each))):
+        name, _, text = (part.strip() for part in item.partition("="))
+        if not (name and text) or (rate := parse_number(text)) <= 0:
+            raise ValueError(f"{item!r} is no rate; write what one unit is worth, like USD=0.92")
+        if rates.setdefault(code_of(str(one_currency(name))), rate) != rate:
+            raise ValueError(f"two rates for {name}; keep one")
+    return rates
 
 
 def _utilisation(value: Any) -> float:
@@ -148,6 +179,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "pue": lambda value: parse_number(str(value)),
     "direction": lambda value: str(value).casefold(),
     "utilisation": _utilisation,
+    "exchange": _exchange,
     "gpus": _gpu_counts,
     "round": _round,
     "workload": _workload,

@@ -1,6 +1,7 @@
 """The one rule: options outrank a study file, which outranks saved results, setting by setting."""
 
 from collections.abc import Sequence
+from copy import replace
 from functools import reduce
 from typing import Any
 
@@ -9,6 +10,8 @@ from rcpscan.records.settings import Scope, Settings
 from rcpscan.settings.quantities import one_currency
 
 _PRICES = ("price", "prices")
+_OF_A_LIST = ("prices", "offers", "price_lists", "named_lists")
+_OF_ITS_READING = ("terms", "regions", "exchange")
 _DESCRIPTIVE = ("title", "price_date", "price_source")
 
 
@@ -27,8 +30,8 @@ def shared(own: Sequence[Settings], asked: Settings) -> Settings:
             if name in Scope.model_fields or agreed.setdefault(name, value) == value:
                 continue
             is_settled = name in _given(asked) or (name == "currency" and _given(asked).keys() & _PRICES)
-            if not (is_settled or name in _DESCRIPTIVE):
-                option = "prices" if name == "offers" else name.removesuffix("_minutes")
+            if not (is_settled or name in (*_DESCRIPTIVE, "price_lists")):
+                option = "prices" if name in _OF_A_LIST else name.removesuffix("_minutes").removesuffix("s")
                 raise InputError(f"The sources record different settings of {option}. Give one --{option}.")
     if "price" in agreed and not asked.price and not all(settings.price for settings in own):
         if not asked.has_price_list:
@@ -43,7 +46,7 @@ def shared(own: Sequence[Settings], asked: Settings) -> Settings:
 def _given(settings: Settings) -> dict[str, Any]:
     given = {name: value for name, value in settings if value not in (None, {}, [])}
     # A list is one setting, whichever form it has.
-    return given | ({"prices": settings.prices, "offers": settings.offers} if settings.has_price_list else {})
+    return given | ({name: getattr(settings, name) for name in _OF_A_LIST} if settings.has_price_list else {})
 
 
 def _overridden(older: Settings, newer: Settings) -> Settings:
@@ -55,6 +58,15 @@ def _overridden(older: Settings, newer: Settings) -> Settings:
     elif changes.keys() & _PRICES:
         # The old price's date and source do not describe the new price.
         kept |= {"price_date": None, "price_source": None}
+        if newer.named_lists and not newer.currency:
+            lists = replace(newer.named_lists, older_currency=older.currency)
+            changes |= {"named_lists": lists, "currency": None}
+    if not newer.has_price_list and (older.prices or older.offers):
+        for name in (name for name in _OF_ITS_READING if changes.get(name, kept.get(name)) != kept.get(name)):
+            option = name.removesuffix("s")
+            raise InputError(
+                f"--{option}: saved results keep only the offers that counted. Give --prices again."
+            )
     counts = {key: count for key, count in older.gpus.items() if not _covered(key, newer)}
     merged = {"gpus": counts | newer.gpus, "filters": older.filters | newer.filters}
     return Settings.model_validate(kept | changes | merged)

@@ -4,7 +4,9 @@ import re
 from datetime import timedelta
 from unicodedata import normalize
 
-_SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
+_SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "₹": "INR", "¥": "JPY", "₩": "KRW"}
+_DOLLARS = {"US": "USD", "C": "CAD", "CA": "CAD", "A": "AUD", "AU": "AUD", "NZ": "NZD", "HK": "HKD"}
+_DOLLARS |= {"S": "SGD", "SG": "SGD", "NT": "TWD", "R": "BRL"}
 _UNIT_MINUTES = {
     **dict.fromkeys(("d", "day", "days"), 1440.0),
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 60.0),
@@ -49,14 +51,25 @@ def parse_price(text: str, *, point_may_group: bool = False) -> tuple[float, str
 def one_currency(*names: str | None) -> str | None:
     """The currency that all the names agree on. A code is preferred to a sign: `$` may be any dollar."""
     typed = (normalize("NFKC", name).strip(". ") for name in names if name)
-    given = {name.upper() if len(name) == 3 else name for name in typed}
+    given = {_DOLLARS.get(name.upper()[:-1], name) if name.endswith("$") else name for name in typed}
+    given = {name.upper().replace("RMB", "CNY") if len(name) == 3 else name for name in given}
     codes = sorted(name for name in given if name.isalpha())
     for name in given - set(codes):
-        if codes and (_SYMBOLS.get(name) in codes or (name.endswith("$") and codes[0].endswith("D"))):
+        is_shared = (name == "$" and any(map(is_dollar, codes))) or (name == "¥" and "CNY" in codes)
+        if is_shared or _SYMBOLS.get(name) in codes:
             given.remove(name)
     if len(given) > 1:
-        raise ValueError(f"mixes the currencies {' and '.join(sorted(given))}; use one, as none is converted")
+        raise ValueError(f"mixes the currencies {' and '.join(sorted(given))}; use one")
     return given.pop() if given else None
+
+
+def code_of(currency: str) -> str:
+    """For a sign, the usual one."""
+    return _SYMBOLS.get(currency, currency)
+
+
+def is_dollar(code: str) -> bool:
+    return len(code) == 3 and code.endswith("D")
 
 
 def parse_minutes(typed: object) -> float:

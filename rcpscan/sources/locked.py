@@ -34,7 +34,7 @@ def ways_on(name: str) -> str:
     )
 
 
-def fill_cache(lock: Lock, name: str, *, offline: bool, progress: Progress) -> None:
+def fill_cache(lock: Lock, name: str, *, offline: bool, progress: Progress, advice: str = "") -> None:
     """Make the cache hold every file of the lock, intact. `name` is how the user named the source."""
     stored = {file.sha256: cache.stored_hash(file.sha256) for file in lock.files}
     missing = list({file.sha256: file for file in lock.files if stored[file.sha256] != file.sha256}.values())
@@ -61,10 +61,10 @@ def fill_cache(lock: Lock, name: str, *, offline: bool, progress: Progress) -> N
             reason = str(error)
     for file in missing:
         if found := stored[file.sha256]:
-            advice = f"The cached copy is damaged, and {reason}. {ways_on(name)}"
-            raise hash_mismatch(file.path, file.sha256, found, advice)
+            damaged = f"The cached copy is damaged, and {reason}. {advice or ways_on(name)}"
+            raise hash_mismatch(file.path, file.sha256, found, damaged)
     raise FetchError(
-        f"{name}: the cache lacks {counted(len(missing), 'file')}, and {reason}. {ways_on(name)}"
+        f"{name}: the cache lacks {counted(len(missing), 'file')}, and {reason}. {advice or ways_on(name)}"
     )
 
 
@@ -187,8 +187,6 @@ def _download_listing(
     entries: list[Entry],
     progress: Progress,
 ) -> Lock:
-    from rcpscan.sources.github.downloads import Wanted, download
-
     chosen, findings = select([entry.path for entry in entries], by_name=len(entries) > 1)
     files = sorted(
         (entry for entry in entries if entry.path in chosen and entry.is_file), key=lambda e: e.path
@@ -198,6 +196,19 @@ def _download_listing(
         for entry in entries
         if entry.path in chosen and not entry.is_file
     ]
+    records = download_entries(repository, commit, folder, files, progress)
+    name = file_name(folder or repository)
+    return Lock(
+        name=name, repository=repository, commit=commit, path=folder, findings=findings, files=records
+    )
+
+
+def download_entries(
+    repository: str, commit: str, folder: str, files: list[Entry], progress: Progress
+) -> list[FileRecord]:
+    """Into the cache, unless they are there."""
+    from rcpscan.sources.github.downloads import Wanted, download
+
     limits.check_source(repository, len(files), sum(entry.size for entry in files))
     hashes, wanted = {}, {}
     for entry in files:
@@ -210,8 +221,4 @@ def _download_listing(
             blob = api_url(repository, f"git/blobs/{entry.sha}")
             wanted[entry.sha] = Wanted(entry.path, url, entry.size, blob_sha=entry.sha, api_url=blob)
     hashes |= zip(wanted, download(list(wanted.values()), progress, token()), strict=True)
-    records = [FileRecord(path=entry.path, size=entry.size, sha256=hashes[entry.sha]) for entry in files]
-    name = file_name(folder or repository)
-    return Lock(
-        name=name, repository=repository, commit=commit, path=folder, findings=findings, files=records
-    )
+    return [FileRecord(path=entry.path, size=entry.size, sha256=hashes[entry.sha]) for entry in files]

@@ -8,10 +8,10 @@ from typing import Any
 
 from rcpscan.errors import InputError
 from rcpscan.files import read_toml
-from rcpscan.records.base import Record, refuse_newer, validate
+from rcpscan.records.base import Record, Repository, refuse_newer, validate
 from rcpscan.records.groups import Setup
 from rcpscan.records.settings import GpuCount
-from rcpscan.store.locks import Lock, Repository, read_lock
+from rcpscan.store.locks import Lock, read_lock
 
 STUDY_VERSION = 1
 BUILT_IN = Path(__file__).with_name("studies")

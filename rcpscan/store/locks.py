@@ -1,16 +1,11 @@
 """A lock: the files of a source with their sizes and SHA-256 hashes."""
 
 from pathlib import Path
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from rcpscan import limits
-from rcpscan.records.base import FileRecord, Finding, Record
+from rcpscan.records.base import Commit, FileRecord, Finding, Record, Repository
 from rcpscan.store.json import load_record
-
-Repository = Annotated[str, Field(pattern=r"^[\w-][\w.-]*/[\w.-]+$")]
-Commit = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
 
 
 class Lock(Record):

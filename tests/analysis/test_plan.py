@@ -307,7 +307,7 @@ def test_a_bid_with_another_systems_logs_has_no_figure(offers, folder, platform,
 
 @pytest.mark.parametrize(
     ("row", "named"),
-    [("400000,0,48,14", "months"), ("400000,0,4,14000", "watts"), ("300k,0,4,14", "in full")],
+    [("400000,0,48,14", "months"), ("400000,0,4,14000", "watts"), ("300,0,4,14", "in full")],
 )
 def test_a_slip_in_a_purchase_is_refused(offers, row, named):
     with pytest.raises(rcpscan.InputError, match=named):
@@ -325,5 +325,5 @@ def test_a_workbook_in_two_currencies_is_refused(tmp_path):
         return rcpscan.plan(benchmark=LORA, prices=tmp_path / "prices.xlsx")
 
     assert chosen(plan("0.00 [$€-407]", '"€"0.00'))
-    with pytest.raises(rcpscan.InputError, match="formatted in"):
+    with pytest.raises(rcpscan.InputError, match="mix currencies"):
         plan("0.00 [$€-407]", '"$"0.00')

@@ -3,7 +3,8 @@
 import pytest
 
 from rcpscan import InputError
-from rcpscan.analysis.market import at_best_price, choose, offers_for, passed_over_because, priced, within
+from rcpscan.analysis.market import at_best_price, choose, passed_over_because, priced, within
+from rcpscan.analysis.shelf import Shelf
 from rcpscan.records.choices import Option
 from rcpscan.records.offers import Offer, vendor_key
 from rcpscan.records.settings import Settings
@@ -156,8 +157,9 @@ def test_gpu_minutes_choose_only_within_one_chip():
 def test_each_vendors_most_specific_row_counts():
     family, exact = rent(2, "H100", vendor="A"), rent(3, "H100 SXM", vendor="a Inc.")
     rival, other = rent(4, "H100", vendor="B"), rent(1, "B200", vendor="A")
-    assert offers_for(["H100 SXM"], [family, exact, rival, other]) == [exact, rival]
-    assert offers_for(["H100 PCIe"], [family, exact, rival, other]) == [family, rival]
+    shelf = Shelf([family, exact, rival, other], 30)
+    assert shelf.serving(["H100 SXM"], 8) == [exact, rival]
+    assert shelf.serving(["H100 PCIe"], 8) == [family, rival]
     assert (vendor_key("DELL Technologies, Inc."), vendor_key("Dell_Mango"), vendor_key(None)) == (
         "dell",
         "dellmango",
@@ -165,15 +167,25 @@ def test_each_vendors_most_specific_row_counts():
     )
 
 
-def test_two_rows_that_fit_alike_must_agree():
-    name, one, other = ["NVIDIA H100-SXM5-80GB"], rent(2, "H100 SXM"), rent(3, "H100 SXM5")
-    with pytest.raises(
-        InputError, match=r"H100 SXM and H100 SXM5 both fit NVIDIA H100-SXM5-80GB.*for H100 SXM\.$"
-    ):
-        offers_for(name, [one, other])
-    for change in ({"price": 2}, {"vendor": "B"}, {"gpus": 8}, {"logs": "bid"}):
-        assert len(offers_for(name, [one, other.model_copy(update=change)])) == 2
-    assert len(offers_for(name, [one.model_copy(update={"logs": "bid"}), other])) == 2
+def test_a_machine_serves_only_nodes_that_it_can_hold_and_hides_no_row_that_can():
+    small, rate = rent(8, "H100 SXM", gpus=4, machine=True), rent(3, "H100")
+    shelf = Shelf([small, rate], 30)
+    assert [shelf.serving(["H100 SXM"], node) for node in (4, 5)] == [[small], [rate]]
+
+
+def test_a_long_shelf_keeps_the_cheapest_of_each_shape_and_term():
+    shapes = [{}, {"gpus": 8}, {"term": "spot"}, {"period": "month"}]
+    offers = [rent(price, vendor=f"V{price}", **shape) for price in (3, 1, 2) for shape in shapes]
+    whole, cut = Shelf(offers, 3), Shelf(offers, 2)
+    assert (len(whole.serving(["B200"], 8)), whole.is_cut) == (12, False)
+    assert (set(cut.serving(["B200"], 8)), cut.is_cut) == (set(offers[4:]), True)
+
+
+def test_a_reservation_is_paid_for_while_idle():
+    reserved = rent(38, gpus=8, term="reserved", years=3)
+    assert reserved.gpu_hour(RUNNING) == pytest.approx(4.75 / RUNNING.utilisation)
+    assert reserved.outlay(8, 1, RUNNING) == pytest.approx(332_880)
+    assert reserved.condition == "reserved for 3 years"
 
 
 def test_the_best_price_counts_the_idle_gpus_of_an_instance():

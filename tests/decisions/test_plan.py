@@ -53,6 +53,7 @@ def test_the_choice_and_its_runner_up(plan):
     first = found.options[0].model_dump(exclude={"id", "label", "cost", "offer"}, exclude_defaults=True)
     assert first == {"benchmark": LORA, "chip": "B200", "gpus": 8, "round": "5.1", "results": 1} | {
         **dict.fromkeys(["minutes", "minutes_low", "minutes_high"], pytest.approx(30)),
+        "term": "on-demand",
         "evidence": "unreviewed results",
         "measured": True,
         "minutes_bound": pytest.approx(30.2635, abs=1e-3),
@@ -381,7 +382,9 @@ def test_a_system_takes_its_submitters_price_or_else_the_chips(desk):
         (
             "price-unused",
             "info",
-            "A more specific or cheaper row takes the place of B200 from Y and 24 × B200 from Seller.",
+            "No system takes 24 × B200 from Seller and B200 from Y: another row is more specific or "
+            "cheaper, or "
+            "the size does not fit.",
         ),
     ]
     bought = desk.summary(desk.folder(ROUND), [BOUGHT, rows[1]]).groups
@@ -438,3 +441,8 @@ def test_gpus_that_are_too_few_for_a_run_are_no_capacity(plan, runs, held):
     monthly = {"vendor": "M", "accelerator": "B200", "gpus": 1, "price": "1000/month"}
     (found,), _ = years(plan, [monthly], runs, files=result("a", 30))
     assert (found["held_gpus"], found["cost"]) == (held, held * 12_000)
+
+
+def test_the_runner_up_is_the_next_offer_even_if_it_is_second(plan):
+    rows = [Quote(name, "B200", 8, price) for name, price in (("X", 5), ("Y", 5.1), ("Z", 5.2))]
+    assert named(plan(rows))[:2] == ["8 × B200 from X", "8 × B200 from Y"]

@@ -9,7 +9,7 @@ from fixtures.generated import RUNNING, deadlines, law, quotes, rounds
 limits = st.none() | deadlines
 billing = st.sampled_from([None, "15m"])
 # These say how an option stands to other offers.
-RELATIVE = {"equal_to", "rent", "break_even_utilisation"}
+RELATIVE = {"equal_to": True, "rent": True, "break_even_utilisation": True, "offer": {"read_from"}}
 
 
 @law

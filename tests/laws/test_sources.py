@@ -18,6 +18,10 @@ def figures(rows):
     return sorted(repr(row.model_dump(exclude={*NAMES, "passed_over_because"})) for row in rows)
 
 
+def unplaced(rows):
+    return [row.model_dump(exclude={"offer": {"read_from"}}) for row in rows]
+
+
 def ruling(delivery):
     (row,) = rcpscan.accept(delivery, "llama2_70b_lora=10m", round="5.1", offline=True).results.benchmarks
     return row.verdict, row.score_minutes, row.runs, [reason.code for reason in row.reasons]
@@ -37,12 +41,16 @@ def test_1_any_order_of_sources_and_rows_gives_the_same_figures(desk, files, own
     sources = [desk.folder(files), desk.folder(logs.lora_runs(own, platform="B200"), "own")]
     others, shuffled = sources[::-1], data.draw(st.permutations(rows))
     one, other = desk.plan(sources, rows, deadline, gpus=8), desk.plan(others, shuffled, deadline, gpus=8)
-    assert (one.options, one.picks, one.trend) == (other.options, other.picks, other.trend)
+    assert (unplaced(one.options), one.picks, one.trend) == (
+        unplaced(other.options),
+        other.picks,
+        other.trend,
+    )
     one, other = (
         desk.summary(sources, rows, deadline, gpus=8),
         desk.summary(others, shuffled, deadline, gpus=8),
     )
-    assert (one.groups, one.decisions) == (other.groups, other.decisions)
+    assert (unplaced(one.groups), one.decisions) == (unplaced(other.groups), other.decisions)
 
 
 @law

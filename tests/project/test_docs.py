@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import rcpscan
+from fixtures.price_lists import SKYPILOT
 from rcpscan.cli import rcpscan as commands
 
 ROOT = Path(__file__).parents[2]
@@ -19,6 +20,7 @@ BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)```", re.S)
 
 @pytest.fixture
 def shell(tmp_path, upstream, dlrmv4, unpacked):
+    upstream.publish({"catalogs/v8/synthetic/vms.csv": f"{SKYPILOT}big,B200,8,160,1792,46,north,,"}, "prices")
     (tmp_path / "rcp_logs").symlink_to(dlrmv4)
     (tmp_path / "training_results_v5.1").symlink_to(unpacked / "training_results_v5.1")
 

@@ -62,6 +62,7 @@ class Benchmark:
         self.cells = cells_of([group for group in self.usable if _is_result(group)])
         self._between = spread_between_systems(self.cells)
         self._predictors: dict[frozenset[str], Predictor] = {}
+        self._estimates: dict[tuple[str, int], list[Estimate] | str] = {}
         self.names: dict[str, list[str]] = {}
         """By chip, all that it goes by."""
         for chip, name in sorted({(group.hardware, group.full_name) for group in self.usable}):
@@ -75,6 +76,14 @@ class Benchmark:
 
     def names_of(self, chip: str) -> list[str]:
         return self.names.get(chip, [chip])
+
+    def node_of(self, estimate: Estimate) -> int:
+        """The GPUs of the largest node behind a time. A prediction takes the nearest count's."""
+        size, groups = estimate.typical, estimate.groups
+        if not groups:
+            own = (each for each in self.measured if each.typical.chip == size.chip)
+            groups = min(own, key=lambda each: abs(math.log(each.typical.gpus / size.gpus))).groups
+        return min(size.gpus, max(group.node_gpus for group in groups))
 
     @cached_property
     def measured(self) -> list[Estimate]:
@@ -103,6 +112,11 @@ class Benchmark:
 
     def at(self, chip: str, gpus: int) -> list[Estimate] | str:
         """The published figure or a prediction, then what else was measured there; or why there is none."""
+        if (chip, gpus) not in self._estimates:
+            self._estimates[chip, gpus] = self._estimated(chip, gpus)
+        return self._estimates[chip, gpus]
+
+    def _estimated(self, chip: str, gpus: int) -> list[Estimate] | str:
         known = [each for each in self.measured if (each.typical.chip, each.typical.gpus) == (chip, gpus)]
         if known and (chip not in self._published or known[0].evidence == "published"):
             return known

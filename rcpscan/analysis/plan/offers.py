@@ -5,8 +5,9 @@ from copy import replace
 from typing import NamedTuple
 
 from rcpscan.analysis.judge.handed_in import Standing
-from rcpscan.analysis.market import at_best_price, offers_for
+from rcpscan.analysis.market import at_best_price
 from rcpscan.analysis.plan.evidence import Benchmark, Estimate, own_estimate
+from rcpscan.analysis.shelf import Shelf
 from rcpscan.grouping import grouped
 from rcpscan.records.choices import Option
 from rcpscan.records.groups import BY_AUTHOR, Group
@@ -36,14 +37,15 @@ def _candidate(estimate: Estimate, offers: Sequence[Offer], settings: Settings) 
     return Candidate(estimate, option._replace(key="/".join(str(part) for part in parts if part)))
 
 
-def rents_of(chip: str, benchmark: Benchmark, settings: Settings) -> list[Offer]:
-    return offers_for(benchmark.names_of(chip), (offer for offer in settings.all_offers if not offer.is_bid))
+def rents_for(estimate: Estimate, benchmark: Benchmark, rents: Shelf) -> list[Offer]:
+    return rents.serving(benchmark.names_of(estimate.typical.chip), benchmark.node_of(estimate))
 
 
-def rented(estimate: Estimate, benchmark: Benchmark, settings: Settings) -> list[Candidate]:
-    """Each vendor's cheapest hourly and monthly rent, or the timing alone where nobody offers the chip."""
-    rents = rents_of(estimate.typical.chip, benchmark, settings)
-    alike = grouped(rents, lambda offer: (vendor_key(offer.vendor), offer.period))
+def rented(estimate: Estimate, benchmark: Benchmark, rents: Shelf, settings: Settings) -> list[Candidate]:
+    """Each vendor's cheapest rent on each of its terms, or the timing alone where nobody offers the chip."""
+    alike = grouped(
+        rents_for(estimate, benchmark, rents), lambda offer: (vendor_key(offer.vendor), offer.condition)
+    )
     return [_candidate(estimate, own, settings) for own in list(alike.values()) or [[]]]
 
 

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from rcpscan.analysis.market import Ranking, choose, passed_over_because, within
 from rcpscan.analysis.plan.curves import doubling_speedups, stops_paying
 from rcpscan.analysis.plan.evidence import Benchmark, Estimate
-from rcpscan.analysis.plan.offers import BidLogs, Candidate, bid_on, chips_of, rented, rents_of
+from rcpscan.analysis.plan.offers import BidLogs, Candidate, bid_on, chips_of, rented, rents_for
+from rcpscan.analysis.shelf import Shelf
 from rcpscan.analysis.tolerance import suggested_tolerance
 from rcpscan.records.choices import Option
+from rcpscan.records.offers import Offer
 from rcpscan.records.plans import Claim, Pick, PlanOption, Typical, Unanswered
 from rcpscan.records.settings import Settings
 from rcpscan.rules.chips import fits
@@ -28,11 +30,11 @@ class Answer(NamedTuple):
     """The ids of the options that may be chosen, the choice first."""
 
 
-def answer_for(benchmark: Benchmark, logs: BidLogs, settings: Settings) -> Answer:
+def answer_for(benchmark: Benchmark, logs: BidLogs, shelf: Shelf, settings: Settings) -> Answer:
     sizes = list(dict.fromkeys(int(size) for size in settings.filters.get("size", [])))
     measured = [each for each in benchmark.measured if is_wanted(each.typical.chip, benchmark, settings)]
-    rents = [candidate for estimate in measured for candidate in rented(estimate, benchmark, settings)]
-    answers = [*(_at_sizes(benchmark, measured, sizes, settings) if sizes else rents)]
+    rents = [candidate for estimate in measured for candidate in rented(estimate, benchmark, shelf, settings)]
+    answers = [*(_at_sizes(benchmark, measured, sizes, shelf, settings) if sizes else rents)]
     answers += _bids(benchmark, logs, sizes, settings)
     candidates = {each.option.key: each for each in answers if isinstance(each, Candidate)}
     ranking = choose([each.option for each in candidates.values()], settings)
@@ -64,7 +66,7 @@ def answer_for(benchmark: Benchmark, logs: BidLogs, settings: Settings) -> Answe
     speedups, equals = doubling_speedups(benchmark.measured), _equals(candidates, ranking)
     rows = [
         replace(
-            _row(each, benchmark, settings),
+            _row(each, benchmark, shelf, settings),
             recommended=key == pick.choice,
             equal_to=equals.get(key),
             doubling_speedup=speedups.get(each.estimate.typical),
@@ -86,20 +88,22 @@ def is_wanted(chip: str, benchmark: Benchmark, settings: Settings) -> bool:
 
 
 def _at_sizes(
-    benchmark: Benchmark, measured: Sequence[Estimate], sizes: Sequence[int], settings: Settings
+    benchmark: Benchmark, measured: Sequence[Estimate], sizes: Sequence[int], shelf: Shelf, settings: Settings
 ) -> Iterator[Candidate | Unanswered]:
     for chip in dict.fromkeys(each.typical.chip for each in measured):
         for gpus in sizes:
             if isinstance(found := benchmark.at(chip, gpus), str):
                 yield Unanswered(benchmark=benchmark.name, chip=chip, gpus=gpus, reason=found)
             else:
-                yield from (each for estimate in found for each in rented(estimate, benchmark, settings))
+                yield from (
+                    each for estimate in found for each in rented(estimate, benchmark, shelf, settings)
+                )
 
 
 def _bids(
     benchmark: Benchmark, logs: BidLogs, sizes: Sequence[int], settings: Settings
 ) -> Iterator[Candidate | Unanswered]:
-    for bid in sorted((offer for offer in settings.offers if offer.is_bid), key=repr):
+    for bid in sorted((offer for offer in settings.offers if offer.is_bid), key=Offer.order):
         chips, answer = chips_of(bid, benchmark), bid_on(benchmark, bid, logs, settings)
         if not any(is_wanted(chip, benchmark, settings) for chip in chips):
             answer = "--accelerator asks for another chip"
@@ -153,18 +157,18 @@ def _equals(candidates: dict[str, Candidate], ranking: Ranking) -> dict[str, str
     return equals
 
 
-def _row(candidate: Candidate, benchmark: Benchmark, settings: Settings) -> PlanOption:
+def _row(candidate: Candidate, benchmark: Benchmark, shelf: Shelf, settings: Settings) -> PlanOption:
     estimate, option, expected, reasons = candidate
     typical, offer = estimate.typical, option.offer
     vendor = offer.vendor if offer else None
     own = f" ({estimate.name})" if estimate.evidence != "the bid's logs" and estimate.name else ""
-    monthly = ", by the month" if offer and offer.period == "month" else ""
-    rent = _rent(typical, benchmark, settings) if offer and offer.purchase else None
+    condition = f", {offer.condition}" if offer and offer.condition else ""
+    rent = _rent(estimate, benchmark, shelf, settings) if offer and offer.purchase else None
     is_typical = estimate.evidence in ("published", "unreviewed results")
     return PlanOption(
         **vars(typical),
         id=option.key,
-        label=f"{typical.gpus:,} × {typical.chip}{own}{f' from {vendor}' if vendor else ''}{monthly}",
+        label=f"{typical.gpus:,} × {typical.chip}{own}{f' from {vendor}' if vendor else ''}{condition}",
         evidence=estimate.evidence,
         measured=not option.is_predicted,
         minutes_bound=option.timing.bound,
@@ -172,6 +176,8 @@ def _row(candidate: Candidate, benchmark: Benchmark, settings: Settings) -> Plan
         systems=[group.system_label for group in estimate.groups if is_typical],
         newer=estimate.newer,
         vendor=vendor,
+        term=("purchase" if offer.purchase else offer.term) if offer else None,
+        region=offer.region if offer else None,
         offer=offer,
         price=option.price,
         gpu_hours=option.billed_gpu_hours,
@@ -193,8 +199,10 @@ def _claim(minutes: float, expected: Typical) -> Claim:
     return "slower than any published" if minutes > _NOTABLE_CLAIM * expected.minutes_high else "in line"
 
 
-def _rent(size: Typical, benchmark: Benchmark, settings: Settings) -> float | None:
+def _rent(estimate: Estimate, benchmark: Benchmark, shelf: Shelf, settings: Settings) -> float | None:
     """Of a working GPU's hour, with the idle ones of its instance."""
-    hourly = (offer for offer in rents_of(size.chip, benchmark, settings) if not offer.is_held)
-    rents = (offer.gpu_price * (offer.rented_for(size.gpus) / size.gpus) for offer in hourly)
-    return min(rents, default=settings.price)
+    gpus = estimate.typical.gpus
+    hourly = (offer for offer in rents_for(estimate, benchmark, shelf) if not offer.is_held)
+    return min(
+        (offer.gpu_price * (offer.rented_for(gpus) / gpus) for offer in hourly), default=settings.price
+    )

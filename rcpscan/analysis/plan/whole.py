@@ -6,18 +6,19 @@ from copy import replace
 from rcpscan.analysis.contests import later_rounds_finding
 from rcpscan.analysis.filters import on_chip
 from rcpscan.analysis.labels import labels_of
-from rcpscan.analysis.market import is_for
 from rcpscan.analysis.plan.evidence import Benchmark, is_on_offer
 from rcpscan.analysis.plan.offers import BidLogs
 from rcpscan.analysis.plan.picks import answer_for, is_wanted
 from rcpscan.analysis.plan.typical import trend_of
 from rcpscan.analysis.plan.workload import runs_a_year, years_of
-from rcpscan.analysis.systems import unused_price
+from rcpscan.analysis.shelf import Shelf, is_for
+from rcpscan.analysis.systems import unused_prices
 from rcpscan.errors import InputError
-from rcpscan.grouping import grouped
+from rcpscan.grouping import gathered, grouped
 from rcpscan.records.base import Finding
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
+from rcpscan.records.offers import Offer
 from rcpscan.records.plans import PlanOption, PlanResults
 from rcpscan.records.settings import Settings
 from rcpscan.records.standings import Fault, acted_on
@@ -26,18 +27,23 @@ from rcpscan.store.notices import notices_of, suite_of
 from rcpscan.store.results import GENERATOR
 from rcpscan.text import clause, listed
 
+_MOST_RIVALS = 30
+
 
 def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings, bids: Sequence[Dataset]) -> PlanResults:
     """`bids` are the sources of `logs`."""
     benchmarks, findings = _benchmarks(dataset, settings)
-    unused_prices = _match_chips(benchmarks, settings)
+    rents = [offer for offer in settings.all_offers if not offer.is_bid]
+    unused, shelf = _match_chips(benchmarks, rents, settings), Shelf(rents, _MOST_RIVALS)
     runs, left_out = runs_a_year(settings.workload, benchmarks)
     settings = replace(settings, workload=runs)
-    answers = [answer_for(benchmark, logs, settings) for benchmark in benchmarks]
+    answers = [answer_for(benchmark, logs, shelf, settings) for benchmark in benchmarks]
     options = [option for answer in answers for option in answer.options]
     findings += [
         *left_out,
-        *unused_prices,
+        *(finding for each in settings.price_lists for finding in each.findings),
+        *unused,
+        *_of_the_rents(shelf, rents, options),
         *_bid_findings(logs, options, settings),
         *later_rounds_finding(dataset),
     ]
@@ -48,6 +54,7 @@ def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings, bids: Sequence[
         notices=notices_of(used, *bids),
         sources=[source.origin for source in used.sources if source.groups],
         settings=settings,
+        price_lists=settings.price_lists,
         picks=[answer.pick for answer in answers],
         options=options,
         unanswered=[each for answer in answers for each in answer.unanswered],
@@ -154,7 +161,9 @@ def _of_own_runs(groups: Sequence[Group], benchmark: Benchmark, settings: Settin
         yield from (replace(each, group=group.id) for each in group.findings if each.code == "chip-stated")
 
 
-def _match_chips(benchmarks: Sequence[Benchmark], settings: Settings) -> list[Finding]:
+def _match_chips(
+    benchmarks: Sequence[Benchmark], rents: Sequence[Offer], settings: Settings
+) -> list[Finding]:
     """A chip that is asked for must be there. One that is only priced gets a finding."""
     chips = {chip for benchmark in benchmarks for chip in benchmark.names}
     names = {name for benchmark in benchmarks for own in benchmark.names.values() for name in own}
@@ -162,15 +171,31 @@ def _match_chips(benchmarks: Sequence[Benchmark], settings: Settings) -> list[Fi
         if not any(fits(text, name) for name in names):
             known = listed(sorted(chips), 60) or "none"
             raise InputError(f"--accelerator {text}: nothing matches. There are: {known}.")
-    rents = (offer for offer in settings.all_offers if not offer.is_bid)
-    return [unused_price(offer, chips) for offer in rents if not is_for(offer, names)]
+    unknown = {name for name in {offer.accelerator for offer in rents} if not is_for(name, tuple(names))}
+    return list(unused_prices([offer for offer in rents if offer.accelerator in unknown], chips))
+
+
+def _of_the_rents(shelf: Shelf, rents: Sequence[Offer], options: Sequence[PlanOption]) -> Iterator[Finding]:
+    if shelf.is_cut:
+        message = (
+            f"Of the rents that differ only in vendor and price, the {_MOST_RIVALS} cheapest are listed."
+        )
+        yield Finding(code="price-many", severity="info", message=message)
+    machines = {offer.accelerator for offer in rents if offer.machine}
+    unpriced = sorted(
+        {option.chip for option in options} - {option.chip for option in options if option.price}
+    )
+    if chips := [chip for chip in unpriced if any(fits(name, chip) for name in machines)]:
+        message = (
+            f"The machines with {listed(chips)} have fewer GPUs than a node of any result, and serve none."
+        )
+        yield Finding(code="price-too-small", message=message)
 
 
 def _bid_findings(logs: BidLogs, options: Sequence[PlanOption], settings: Settings) -> Iterator[Finding]:
-    for bid in settings.offers:
-        reasons = (
-            reason for (name, _), standing in logs.items() if name == bid.logs for reason in standing.reasons
-        )
+    by_logs = gathered((name, reason) for (name, _), standing in logs.items() for reason in standing.reasons)
+    for bid in (offer for offer in settings.offers if offer.is_bid):
+        reasons = by_logs[bid.logs or ""]
         for origin in sorted({str(reason.detail) for reason in reasons if reason.code == Fault.NOT_NEW}):
             yield Finding(code="bid-published", message=f"The bid {bid.name} has logs from {origin}.")
         absent = [name for name, given in (("support", bid.support), ("power", bid.kw)) if given is None]

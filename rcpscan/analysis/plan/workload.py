@@ -35,7 +35,8 @@ def years_of(answers: Sequence[Answer], settings: Settings) -> list[Year]:
     offered: dict[tuple[object, ...], dict[str, PlanOption]] = defaultdict(dict)
     for option in (each for answer in answers for each in answer.options if each.price):
         offered[option.chip, option.offer.key if option.offer else "", _bid_size(option)][option.id] = option
-    years = [_year(own, answers, settings) for own in offered.values()]
+    ranks = [{key: place for place, key in enumerate(answer.ranked)} for answer in answers]
+    years = [_year(own, answers, ranks, settings) for own in offered.values()]
     listed = {(year.vendor, year.chip) for year in years}
     lost = {(each.vendor, each.chip): each for answer in answers for each in answer.unanswered if each.vendor}
     years += [
@@ -56,13 +57,20 @@ def _bid_size(option: PlanOption) -> int | None:
     return option.gpus if option.offer and option.offer.is_bid else None
 
 
-def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: Settings) -> Year:
+def _year(
+    options: dict[str, PlanOption],
+    answers: Sequence[Answer],
+    ranks: Sequence[Mapping[str, int]],
+    settings: Settings,
+) -> Year:
     first = next(iter(options.values()))
     label = first.label if _bid_size(first) else first.label.partition(" × ")[2]
     year = Year(label=label, vendor=first.vendor, chip=first.chip, options=[])
     allowed = []
-    for pick, _, unanswered, ranked in answers:
-        allowed.append([options[key] for key in ranked if key in options])
+    for (pick, _, unanswered, _), rank in zip(answers, ranks, strict=True):
+        allowed.append(
+            [options[key] for key in sorted(filter(rank.__contains__, options), key=rank.__getitem__)]
+        )
         if not allowed[-1]:
             own = (each for each in reversed(options.values()) if each.benchmark == pick.benchmark)
             why = [each.passed_over_because for each in own]
@@ -79,7 +87,7 @@ def _year(options: dict[str, PlanOption], answers: Sequence[Answer], settings: S
 
 
 def _costed(year: Year, taken: list[PlanOption], settings: Settings) -> Year:
-    """What is bought or rented by the month is paid for while it is idle too."""
+    """What is bought, reserved or rented by the month is paid for while it is idle too."""
     offer, runs = taken[0].offer, settings.workload
     year = replace(
         year,

@@ -10,10 +10,12 @@ from rcpscan.commands.judging import judged
 from rcpscan.commands.recording import dataset_of, recorded
 from rcpscan.commands.verify.case import Case, Opened, Verification, not_checked
 from rcpscan.commands.verify.logs import Located, reread
+from rcpscan.commands.verify.price_lists import against_price_lists
 from rcpscan.commands.verify.signs import signs_of
 from rcpscan.errors import InputError, RcpscanError
 from rcpscan.records.base import Record
 from rcpscan.records.checks import CheckResults
+from rcpscan.records.plans import PlanResults
 from rcpscan.reports.summary import report_document
 from rcpscan.sources.places import named_logs
 from rcpscan.store.corrections import Signs, corrections_since
@@ -48,6 +50,8 @@ def recomputed(opened: Opened, case: Case) -> Verification:
         again = opened.compute(sides)
     except InputError as error:
         return found.plus(Verification([f"The figures cannot be recomputed: {error}"], [], []))
+    if isinstance(opened.saved, Results | PlanResults):
+        found = found.plus(against_price_lists(opened.saved.settings, next(iter(sides.values())), case))
     return found.plus(_against(opened, again, case, signs_of(opened.saved, again, sources, sides)))
 
 

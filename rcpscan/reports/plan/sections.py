@@ -5,17 +5,19 @@ from copy import replace
 
 from rcpscan.document.blocks import Block, Document, Heading, Paragraph, bullets, notes, paragraph
 from rcpscan.grouping import gathered
+from rcpscan.records.offers import Offer
 from rcpscan.records.plans import PlanResults
 from rcpscan.reports.findings import findings_blocks
 from rcpscan.reports.plan import sentences, tables
 from rcpscan.reports.plan.sentences import Part, parts_of, time_of
 from rcpscan.reports.plan.workbook import live_table
-from rcpscan.reports.prices import offers_table, price_basis
+from rcpscan.reports.prices import about_the_lists, offers_table, price_basis
 from rcpscan.reports.sizes import Point, sizes_chart
 from rcpscan.store.notices import FOOTER
 from rcpscan.text import clause, listed
 
 _ON_A_PAGE, _ON_A_SCREEN = 12, 11
+_MOST_BIDS = 20
 _METHOD = (
     "A chip's time at a count is the median score of its closed, available results in the newest round "
     "that has any, unless an earlier round has as many and is over 5% faster. Scores are recomputed from the "
@@ -29,9 +31,17 @@ def plan_summary(plan: PlanResults) -> Document:
     parts = parts_of(plan)
     blocks = list(_year(plan))
     for part in parts if not plan.years else []:
-        blocks += [*_answer(part), *_options(part, _ON_A_SCREEN // len(parts) + 1), *tables.bids_table(part)]
+        blocks += [
+            *_answer(part),
+            *_options(part, _ON_A_SCREEN // len(parts) + 1),
+            *tables.bids_table(part, _MOST_BIDS),
+        ]
         blocks += [*_unanswered(part), *paragraph(sentences.scaling(part))]
-    return _framed(plan, parts, [*blocks, *notes(_rest(parts), *plan.notices)])
+    return _framed(
+        plan,
+        parts,
+        [*blocks, *paragraph(*about_the_lists(plan.settings)), *notes(_rest(parts), *plan.notices)],
+    )
 
 
 def whole_plan(plan: PlanResults) -> Document:
@@ -51,18 +61,22 @@ def plan_document(plan: PlanResults) -> Document:
         blocks += sizes_chart(prefix, list(_points(part)), plan.settings)
         blocks += [
             *paragraph(sentences.scaling(part), sentences.yardstick(part.rules)),
-            *tables.bids_table(part),
+            *tables.bids_table(part, _MOST_BIDS),
             *_unanswered(part),
         ]
         if trend := list(tables.trend_tables(part, plan.trend)):
             blocks += [Heading("What did software and new chips gain?", 1 + bool(prefix)), *trend]
         appendix += [*_options(part, None), *tables.trend_tables(part, plan.trend, every_count=True)]
+        has_many_bids = sum(bool(each.offer and each.offer.is_bid) for each in part.options) > _MOST_BIDS
+        appendix += tables.bids_table(part) if has_many_bids else []
     if plan.settings.has_prices:
         blocks += [
             Heading("What do the costs rest on?"),
-            *paragraph(price_basis(plan.settings)),
-            *offers_table(plan.settings),
+            *paragraph(price_basis(plan.settings), *about_the_lists(plan.settings)),
+            *offers_table(offers := _offers(plan, parts), plan.settings, _ON_A_PAGE),
         ]
+        appendix += offers_table(offers, plan.settings) if offers[_ON_A_PAGE:] else []
+    appendix += [tables.years_table(plan)] if plan.years[_MOST_BIDS:] else []
     if clause := bullets(*sentences.clause(parts)):
         blocks += [Heading("A clause for the tender"), *clause]
     blocks += [
@@ -72,6 +86,15 @@ def plan_document(plan: PlanResults) -> Document:
         *notes(*plan.notices),
     ]
     return _framed(plan, parts, blocks, appendix)
+
+
+def _offers(plan: PlanResults, parts: list[Part]) -> list[Offer]:
+    """Those that price an option, with the chosen ones first."""
+    options = plan.options_by_id()
+    chosen = [options[key] for year in plan.years[:2] for key in year.options]
+    chosen += [options[pick.choice] for pick in plan.picks if pick.choice]
+    ordered = (*chosen, *(option for part in parts for option in tables.by_importance(part)))
+    return list(dict.fromkeys(option.offer for option in ordered if option.offer))
 
 
 def _framed(
@@ -97,7 +120,7 @@ def _framed(
 def _year(plan: PlanResults) -> Iterator[Block]:
     if plan.years:
         yield Paragraph(sentences.yearly_answer(plan), "lead")
-        yield tables.years_table(plan)
+        yield tables.years_table(plan, _MOST_BIDS)
 
 
 def _answer(part: Part, *, is_lead: bool = True) -> list[Block]:

@@ -9,9 +9,10 @@ from rcpscan.analysis.plan.curves import PAYING_SPEEDUP
 from rcpscan.document import numbers as n
 from rcpscan.records.plans import Pick, PlanOption, PlanResults, Unanswered, Year
 from rcpscan.records.settings import Settings
+from rcpscan.reports.prices import commitment, implausible_rows
 from rcpscan.rules.benchmarks import Rules
 from rcpscan.rules.book import shipped_rulebook
-from rcpscan.text import counted, listed
+from rcpscan.text import counted, joined, listed
 
 
 class Part(NamedTuple):
@@ -62,9 +63,12 @@ def answer(part: Part) -> str:
         choice = part.by_id[pick.choice]
         within = f" within {n.duration(deadline)}" if deadline else ""
         verb = "the cheapest run is on" if part.settings.workload else "choose"
-        return (
-            f"For {title}{within}, {verb} {choice.label}: {_expense(choice, part)} a run, in "
-            f"{time_of(choice)}."
+        region = f" in {choice.region}" if choice.region else ""
+        bound = commitment(choice.offer, choice.gpus, part.settings) if not part.settings.workload else None
+        return joined(
+            f"For {title}{within}, {verb} {choice.label}{region}: {_expense(choice, part)} a run, in "
+            f"{time_of(choice)}.",
+            bound and f"That is at {part.settings.utilisation or 0:.0%} use. {bound}",
         )
     if not pick.fastest:
         reason = next((each.reason for each in part.unanswered), "no group has a usable time and a GPU count")
@@ -127,6 +131,7 @@ def qualifications(part: Part) -> Iterator[str]:
         )
         yield f"Nobody ran that size. {measured}"
     yield from _about_the_bid(part)
+    yield from _about_the_price(part)
     yield from _about_older_results(part)
     if not part.settings.deadline_minutes and (predicted := _cheapest_prediction(part)):
         rule = "a prediction is chosen only against a --deadline."
@@ -171,6 +176,14 @@ def _about_the_bid(part: Part) -> Iterator[str]:
         yield "The bid has no logs of this benchmark, and is judged on others' results."
 
 
+def _about_the_price(part: Part) -> Iterator[str]:
+    choice = part.by_id.get(part.pick.choice or "")
+    if choice and choice.term == "spot":
+        yield "A spot price changes by the hour, and its GPUs can be taken away in the middle of a run."
+    if not part.settings.workload:
+        yield from filter(None, [implausible_rows(part.settings)])
+
+
 def _about_older_results(part: Part) -> Iterator[str]:
     """For what the answer names; the table marks the others."""
     pick = part.pick
@@ -210,6 +223,8 @@ def yearly_answer(plan: PlanResults) -> str:
 
     first = ranked[0]
     said = [f"For a year of this workload, choose {priced(first, first.cost)}."]
+    offer = plan.options_by_id()[first.options[0]].offer
+    said += filter(None, [commitment(offer, first.held_gpus or 0, plan.settings)])
     said += [f"The runner-up is {priced(year, year.cost)}." for year in ranked[1:2]]
     shared = min(ranked, key=lambda year: year.shared_cost or math.inf)
     if shared is not first and (shared.shared_cost or math.inf) < (first.cost or 0):
@@ -219,7 +234,7 @@ def yearly_answer(plan: PlanResults) -> str:
         )
     if unranked := [year.label for year in plan.years if year.unranked_because]:
         said.append(f"Not ranked: {listed(unranked, 3)}.")
-    return " ".join(said)
+    return joined(*said, implausible_rows(plan.settings))
 
 
 def clause(parts: list[Part]) -> Iterator[str]:

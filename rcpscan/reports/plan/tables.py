@@ -19,8 +19,7 @@ _JUDGED_ON = {"published": _OTHERS, "unreviewed results": _OTHERS, "predicted": 
 def by_importance(part: Part) -> list[PlanOption]:
     """Without prices, a chip's counts stay together, and the newest and fastest chips lead."""
     pick, leading = part.pick, {}
-    for chip in dict.fromkeys(option.chip for option in part.options):
-        own = [each for each in part.options if each.chip == chip]
+    for chip, own in grouped(part.options, lambda option: option.chip).items():
         leading[chip] = max(each.round or "9" for each in own), -min(each.minutes * each.gpus for each in own)
     chips = sorted(leading, key=lambda chip: leading[chip], reverse=True)
     usual = (
@@ -33,6 +32,7 @@ def by_importance(part: Part) -> list[PlanOption]:
         is_bid = bool(option.offer and option.offer.is_bid)
         return (
             not (is_named or is_bid),
+            option.id not in (pick.choice, pick.runner_up),
             option.cost is None,
             option.fits_deadline is False,
             option.cost or 0,
@@ -42,8 +42,8 @@ def by_importance(part: Part) -> list[PlanOption]:
 
     ordered = sorted(part.options, key=importance)
     # Every offer shows its best size before any shows a second.
-    best = {(each.chip, each.offer): each.id for each in reversed(ordered) if each.cost}
-    return sorted(ordered, key=lambda each: bool(importance(each)[0]) and each.id not in best.values())
+    best = set({(each.chip, each.offer): each.id for each in reversed(ordered) if each.cost}.values())
+    return sorted(ordered, key=lambda each: bool(importance(each)[0]) and each.id not in best)
 
 
 def basis_of(option: PlanOption) -> str:
@@ -83,6 +83,7 @@ def options_table(part: Part, most: int | None = None) -> Table:
     rows: list[Row] = [
         {
             "Option": option.label + ("" if option.measured else " (predicted)"),
+            "Region": option.region,
             "Minutes a run": n.minutes(option.minutes),
             "Range": n.interval(n.minutes(option.minutes_low), n.minutes(option.minutes_high))
             if option.minutes_low < option.minutes_high
@@ -140,9 +141,14 @@ def chips_table(part: Part) -> Table:
     return Table("Chips", caption, rows)
 
 
-def bids_table(part: Part) -> Iterator[Table]:
+def bids_table(part: Part, most: int | None = None) -> Iterator[Table]:
+    """Where there are more than `most`, the cheapest that may be chosen."""
     rows: list[Row] = []
-    for option in (each for each in part.options if each.offer and each.offer.is_bid):
+    bids = [each for each in part.options if each.offer and each.offer.is_bid]
+    is_cut = bool(most and bids[most:])
+    for option in (
+        sorted(bids, key=lambda each: (bool(each.passed_over_because), each.cost))[:most] if is_cut else bids
+    ):
         expected, even = option.expected, option.break_even_utilisation
         pays = None if option.rent is None else f"{even:.1%} use" if even and even <= 1 else "never"
         rows.append(
@@ -162,37 +168,42 @@ def bids_table(part: Part) -> Iterator[Table]:
             }
         )
     if rows:
-        yield Table("Bids", f"{part.rules.title}: the bids (unverified).", rows)
+        which = f"the best {most} of {len(bids):,} bids" if is_cut else "the bids"
+        yield Table("Bids" if most else "All bids", f"{part.rules.title}: {which} (unverified).", rows)
 
 
-def years_table(plan: PlanResults) -> Table:
-    options = plan.options_by_id()
+def years_table(plan: PlanResults, most: int | None = None) -> Table:
+    options, years = plan.options_by_id(), plan.years[:most]
     rows: list[Row] = [
         {
             "Offer": year.label + ("" if year.measured else " (predicted)"),
+            "Region": listed(dict.fromkeys(filter(None, (options[key].region for key in year.options)))),
             "GPUs to use": " and ".join(f"{options[key].gpus:,}" for key in year.options),
             "GPU-hours a year": n.amount(year.gpu_hours),
             "GPUs held": n.fixed(year.held_gpus),
             "Busy": n.percent(year.share_of_year, 0),
-            n.titled("Cost a year", plan.settings.currency): n.money(year.cost, outlay_formula(year, plan)),
-            "Its part, if shared": n.money(year.shared_cost, shared_formula(year, plan)),
+            n.titled("Cost a year", plan.settings.currency): n.money(
+                year.cost, outlay_formula(year, options, plan.settings)
+            ),
+            "Its part, if shared": n.money(year.shared_cost, shared_formula(year, options, plan.settings)),
             "Not ranked": year.unranked_because,
         }
-        for year in plan.years
+        for year in years
     ]
     runs = listed((f"{count:,.10g} of {name}" for name, count in plan.settings.workload.items()), 20)
     held = (
-        " A purchase or a monthly rent is paid for all year; if other work shares it, the workload bears "
-        "only its part."
+        " What is bought, reserved or rented by the month is paid for all year; if other work shares it, the "
+        "workload bears only its part."
         if any(year.held_gpus for year in plan.years)
         else ""
     )
-    caption = f"Offers by the cost of a year's runs: {runs} (unverified).{held}"
+    which = f"The first {len(years)} of {len(plan.years):,} offers" if years != plan.years else "Offers"
+    caption = f"{which} by the cost of a year's runs: {runs} (unverified).{held}"
     return Table(
-        "Year",
+        "Year" if most else "All years",
         caption,
         rows,
-        marked=[index == 0 and not year.unranked_because for index, year in enumerate(plan.years)],
+        marked=[index == 0 and not year.unranked_because for index, year in enumerate(years)],
     )
 
 

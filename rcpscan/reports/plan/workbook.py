@@ -1,9 +1,11 @@
 """The live part of a plan's workbook: prices, utilisation and deadline as cells, and the choice from them."""
 
+from collections.abc import Mapping
+
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Cell, Formula, Input, Row, Table, Whole
-from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR
-from rcpscan.records.plans import PlanOption, PlanResults, Year
+from rcpscan.records.offers import HOURS_A_YEAR
+from rcpscan.records.plans import PlanOption, Year
 from rcpscan.records.settings import Settings
 from rcpscan.reports.plan.sentences import Part
 
@@ -18,12 +20,10 @@ def price_formula(option: PlanOption, settings: Settings) -> Formula:
         name = "any chip" if settings.price else option.chip
         return Formula("{0}", (Input("price", f"Price of a GPU-hour: {name}", settings.price),))
     if not offer.purchase:
-        quoted = Input("price", f"Price of a GPU-{offer.period}: {offer.name}", offer.gpu_price)
-        return (
-            Formula("{0}", (quoted,))
-            if offer.period == "hour"
-            else Formula(f"{{0}}/({HOURS_A_MONTH}*{{1}})", (quoted, used))
-        )
+        quoted = Input("price", f"Price of a GPU-{offer.period}: {offer.title}", offer.gpu_price)
+        if not offer.is_held:
+            return Formula("{0}", (quoted,))
+        return Formula(f"{{0}}/({offer.period_hours}*{{1}})", (quoted, used))
     inputs = (
         Input("purchase", f"Purchase: {offer.name}", offer.price, "#,##0"),
         Input("support", f"Support a year: {offer.name}", offer.support or 0, "#,##0"),
@@ -45,25 +45,25 @@ def cost_formula(option: PlanOption, settings: Settings, hours: str = _HOURS) ->
     return Formula(f'IF(ISNUMBER({{0}}),{text}*{{{len(parts)}}},"")', (*parts, hours))
 
 
-def shared_formula(year: Year, plan: PlanResults) -> Formula | None:
+def shared_formula(year: Year, options: Mapping[str, PlanOption], settings: Settings) -> Formula | None:
     """Empty once the workload alone fills the stated utilisation."""
     if not year.shared_cost:
         return None
-    text, parts = cost_formula(plan.options_by_id()[year.options[0]], plan.settings, _A_YEAR)
-    used = Input("utilisation", "Utilisation", plan.settings.utilisation, "0%")
+    text, parts = cost_formula(options[year.options[0]], settings, _A_YEAR)
+    used = Input("utilisation", "Utilisation", settings.utilisation, "0%")
     return Formula(f'IF({{{len(parts)}}}>{year.share_of_year!r},{text},"")', (*parts, used))
 
 
-def outlay_formula(year: Year, plan: PlanResults) -> Formula | None:
+def outlay_formula(year: Year, options: Mapping[str, PlanOption], settings: Settings) -> Formula | None:
     """As `Offer.outlay` reckons it, from the cells of the price."""
     if not year.cost:
         return None
-    option, settings = plan.options_by_id()[year.options[0]], plan.settings
+    option = options[year.options[0]]
     if not ((offer := option.offer) and year.held_gpus):
         return cost_formula(option, settings, _A_YEAR)
     cells = price_formula(option, settings).parts
     if not offer.purchase:
-        return Formula(f"{{0}}*12*{year.held_gpus}", cells[:1])
+        return Formula(f"{{0}}*{HOURS_A_YEAR // offer.period_hours}*{year.held_gpus}", cells[:1])
     power = f"+{offer.kw!r}*{{4}}*{{5}}*{{6}}/{offer.gpus}" if offer.kw else ""
     return Formula(f"{{0}}/{{2}}+{{1}}{power}", (*cells, _A_YEAR))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Annotated
 from urllib.parse import quote
 
@@ -36,6 +37,14 @@ class _Tree(BaseModel):
     truncated: bool = False
 
 
+class _Signature(BaseModel):
+    date: datetime
+
+
+class _Commit(BaseModel):
+    committer: _Signature
+
+
 class Repository:
     def __init__(self, name: str, client: Client) -> None:
         self.name = name
@@ -60,6 +69,14 @@ class Repository:
             f"{self.name}: no branch, tag or commit {url.parts[0]!r} (404). "
             "Check the URL; a private repository needs GITHUB_TOKEN."
         )
+
+    def date_of(self, commit: str) -> str | None:
+        """None where a mirror does not serve commits."""
+        try:
+            answer = self._get(f"git/commits/{commit}", "application/vnd.github+json")
+            return _Commit.model_validate_json(answer).committer.date.date().isoformat()
+        except Refused, ValidationError:
+            return None
 
     def list_path(self, commit: str, path: tuple[str, ...]) -> tuple[str, list[Entry]]:
         """The folder that the entries' paths start from, and the entries.

@@ -1,0 +1,1 @@
+"""From price lists to offers, with every row and column accounted for."""

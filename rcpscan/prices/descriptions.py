@@ -1,0 +1,169 @@
+"""What a row says apart from its amounts. Rows that say the same are read once."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from rcpscan.prices.columns import NO, YES, Layout, Role
+from rcpscan.prices.hardware import FORM, SLICE, Hardware, SetAside, counts_in, hardware_of
+from rcpscan.prices.remarks import MAY_SPEAK, Doubt, Remark, remark_in, term_in, together
+from rcpscan.prices.tables import Table
+from rcpscan.prices.units import GPU, NOTHING, UNSAVED, PriceUnit, agreed, plain, understood, unit_in
+from rcpscan.rules.machines import instance_named
+
+NUMBER = re.compile(r"[-+$€£x×]? ?\d[\d.,]* ?[%$€£x×]?")
+_TOTAL = re.compile(
+    r"(?i)((grand |sub-? ?)?totals?|sum|average|mean|median)\b(\s*[:(].*)?|.*\s(sub-?)?totals?:?"
+)
+_UNAVAILABLE = re.compile(
+    r"(?i)un-?available|not available|sold[- _]out|out[- _]of[- _]stock|discontinued|no|false"
+)
+_NOTHING_TO_ADD = re.compile(r"(?i)[\W0]*(no|none|n/?a|included|free|false)?[\W0]*")
+_TELLS_HARDWARE = re.compile(f"(?i){FORM}|{SLICE}|[dh]gx|nvl|tpu")
+_COUNTING = re.compile(
+    rf"\b(nodes|servers|instances|qty|quantity|units|count|size|factor|hours|{GPU})\b|^(n|x|num|number|amount|)$"
+)
+_TERM_OF_A_VENDOR = re.compile(r"(?i)[(\[ ]((?:spot|preemptible|reserved|on[- ]demand)[^)\]]*[)\]]|spot)$")
+_ANY, _A_COUNT = "given", "2"
+
+
+class Description(NamedTuple):
+    hardware: Hardware
+    stated: PriceUnit
+    """By the columns that are there to say it."""
+    remark: Remark
+    """By its other cells."""
+    gives_host: bool
+    years: str
+    counted: tuple[str, ...]
+    """The headings of whole numbers that nothing explains."""
+    problem: str | None
+    """What stops the plan, if the row turns out to count."""
+
+
+def gists(table: Table, layout: Layout) -> Iterator[tuple[str, ...]]:
+    """Each row with only what could change how its price is read."""
+    columns = []
+    for at, role in enumerate(layout.roles):
+        gist = _GISTS.get(role)
+        if role in ("instance", "name") and "accelerator" not in layout.roles:
+            gist = str
+        columns.append(map(cache(gist), table.column(at)) if gist else [""] * len(table.rows))
+    return zip(*columns, strict=True)
+
+
+def _of_a_name(cell: str) -> str:
+    is_telling = MAY_SPEAK.search(cell) or _TELLS_HARDWARE.search(cell) or _TOTAL.fullmatch(cell)
+    return cell if is_telling or instance_named(cell) else cell and _ANY
+
+
+def _of_a_note(cell: str) -> str:
+    return cell if MAY_SPEAK.search(cell) else ""
+
+
+def _of_an_unknown(cell: str) -> str:
+    if not NUMBER.fullmatch(cell):
+        return _of_a_note(cell)
+    return _A_COUNT if re.fullmatch(r"[x×]? ?(?![01]\b)\d+([.,]0+)? ?[x×]?", cell) else ""
+
+
+def _of_a_vendor(cell: str) -> str:
+    if cell == UNSAVED or _TOTAL.fullmatch(cell):
+        return cell
+    return found[1] if (found := _TERM_OF_A_VENDOR.search(cell)) else ""
+
+
+def _of_an_extra(cell: str) -> str:
+    return "" if _NOTHING_TO_ADD.fullmatch(cell) else _ANY
+
+
+_GISTS: dict[Role, Callable[[str], str]] = {
+    **dict.fromkeys(("accelerator", "gpus", "currency", "unit", "term", "spot", "memory", "years"), str),
+    **dict.fromkeys(("instance", "name"), _of_a_name),
+    **dict.fromkeys(("adjustment", "host price"), _of_an_extra),
+    **dict.fromkeys(("support", "kw"), lambda cell: _of_an_extra(cell) if NUMBER.fullmatch(cell) else ""),
+    "vendor": _of_a_vendor,
+    "note": _of_a_note,
+    "unknown": _of_an_unknown,
+    "host": lambda cell: _ANY if re.search(r"[1-9]", cell) else "",
+    "hardware": lambda cell: cell if re.search(f"(?i){GPU}", cell) else "",
+    "availability": lambda cell: _ANY if _UNAVAILABLE.fullmatch(cell) else "",
+}
+
+
+class _Cells(NamedTuple):
+    gist: Sequence[str]
+    layout: Layout
+
+    def headed(self, *roles: Role) -> list[tuple[str, str]]:
+        places = (at for role in roles for at in self.layout.at(role))
+        return [(self.gist[at], self.layout.headings[at]) for at in places if self.gist[at]]
+
+    def all(self, *roles: Role) -> list[str]:
+        return [cell for cell, _ in self.headed(*roles)]
+
+    def one(self, role: Role) -> str:
+        return next(iter(self.all(role)), "")
+
+
+def described(gist: Sequence[str], layout: Layout) -> Description:
+    """Raises SetAside."""
+    cells, problem = _Cells(gist, layout), None
+    if any(map(_TOTAL.fullmatch, cells.all("vendor", "accelerator", "instance"))):
+        raise SetAside("total-or-footer")
+    accelerator = cells.one("accelerator") if "accelerator" in layout.roles else None
+    instance, names, memory = cells.one("instance"), cells.all("name"), cells.one("memory")
+    try:
+        hardware = hardware_of(accelerator, cells.one("gpus"), instance, names, memory)
+    except ValueError as error:
+        hardware, problem = hardware_of(accelerator, "", instance, names, memory), str(error)
+    try:
+        stated = _stated(cells)
+    except ValueError as error:
+        stated, problem = NOTHING, str(error)
+    if cells.all("availability"):
+        raise SetAside("unavailable", chip=hardware.name)
+    if cells.all("host price"):
+        raise SetAside("host-apart", chip=hardware.name)
+    for _, heading in cells.headed("adjustment"):
+        problem = (
+            f"it is unclear what the cell under {heading!r} means for the price; work it in, and remove it"
+        )
+    if UNSAVED in gist:
+        problem = UNSAVED
+    counted = tuple(heading for cell, heading in cells.headed("unknown") if cell == _A_COUNT)
+    return Description(
+        hardware, stated, _remark(cells), bool(cells.all("host")), cells.one("years"), counted, problem
+    )
+
+
+def may_count_gpus(heading: str) -> bool:
+    return bool(_COUNTING.search(plain(heading)))
+
+
+def _stated(cells: _Cells) -> PriceUnit:
+    said = [unit_in(re.sub(r"(?i)^1 (?=hour|month|year|day)", "", cell)) for cell in cells.all("unit")]
+    said += [term_in(cell, heading) for cell, heading in cells.headed("term")]
+    for cell in cells.all("currency"):
+        said.append(understood(cell) or _other_currency(cell))
+    for flag in map(str.casefold, cells.all("spot")):
+        said.append(NOTHING if flag in NO else PriceUnit(term="spot") if flag in YES else unit_in(flag))
+    return agreed(*said)
+
+
+def _other_currency(cell: str) -> PriceUnit:
+    if not re.fullmatch(r"[^\W\d_]{1,3}\.?|[^\w\s]", cell):
+        raise ValueError(f"{cell!r} is no currency; write it like EUR")
+    return NOTHING if cell == "-" else PriceUnit(currency=cell.upper())
+
+
+def _remark(cells: _Cells) -> Remark:
+    # A count in the name of the chip or the instance is read with the hardware.
+    names = [remark_in(cell, is_name=True) for cell in cells.all("accelerator", "instance", "vendor")]
+    remarks = [Remark(unit, tuple(each for each in doubts if not each.is_count)) for unit, doubts in names]
+    remarks += [remark_in(cell, is_name=True) for cell in cells.all("name")]
+    remarks += [remark_in(cell) for cell in cells.all("note", "unknown")]
+    counts = [count for cell in cells.all("memory") for count in counts_in(cell)]
+    counts += [count for cell in cells.all("hardware") for count in counts_in(cell, is_of_gpus=False)]
+    return together([*remarks, Remark(NOTHING, tuple(Doubt.of_count(each, True) for each in counts))])

@@ -1,0 +1,167 @@
+"""A row that offers to sell: its price, support and power, each for the whole system."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rcpscan.prices.believable import believable_purchase
+from rcpscan.prices.columns import Role
+from rcpscan.prices.descriptions import Description
+from rcpscan.prices.hardware import SetAside
+from rcpscan.prices.quotes import Goods, Reading
+from rcpscan.prices.remarks import Remark, refuse_doubts
+from rcpscan.prices.units import (
+    NOTHING,
+    PriceUnit,
+    agreed,
+    durations_in,
+    number_in,
+    plain,
+    split_amount,
+    unit_in,
+)
+from rcpscan.settings.quantities import one_currency, parse_number
+
+_LONGEST_LIFE, _MOST_KW_A_GPU, _LARGEST_NODE = 15, 20, 8
+_LEAST_SUPPORT = 0.001
+_TIMES_THE_DEAREST = 20
+
+
+class Cell(NamedTuple):
+    text: str = ""
+    heading: str = ""
+
+
+class Purchase(NamedTuple):
+    reading: Reading
+    price: float
+    support: float | None
+
+
+def purchase_of(
+    row: Description, cells: Mapping[Role, Cell], titles: Remark, currency: str | None, point_may_group: bool
+) -> Purchase:
+    """`currency` is that of a row that names none."""
+    if row.problem:
+        raise ValueError(row.problem)
+    cell, life = cells["purchase"], cells.get("years", Cell())
+    digits, own = split_amount(cell.text)
+    stated = agreed(own, unit_in(re.sub(r"(?i)acquisition", "", cell.heading)), row.stated, row.remark.unit)
+    # A title that names a period is about the rents.
+    unit = stated.over(titles.unit._replace(period=None, per=None if titles.unit.period else titles.unit.per))
+    if stated.period or stated.term not in (None, "purchase"):
+        raise ValueError("a purchase is paid once; give a rent a row of its own, under price")
+    if not life.text:
+        raise ValueError("a purchase needs its years; add that column, or fill it in")
+    amount = number_in(digits, is_large=not unit.multiple, point_may_group=point_may_group) * (
+        unit.multiple or 1
+    )
+    if amount <= 0:
+        raise SetAside("implausible", f"its price is {cell.text}")
+    believable = believable_purchase(row.hardware.name, unit.currency or currency)
+    gpus, years = _gpus(row, unit, amount, believable), years_in(*life)
+    price = amount * _units_in(gpus, unit)
+    is_too_much = believable and unit.multiple and price / gpus > _TIMES_THE_DEAREST * believable[1]
+    if is_too_much or (believable and price / gpus < believable[0]):
+        raise ValueError(
+            f"{price:,.0f} cannot be the price of {gpus} GPUs; write it in full, or say 'thousands' "
+            "in the heading"
+        )
+    doubts = [each for each in (*row.remark.doubts, *titles.doubts) if each.unit and not each.unit.period]
+    read = unit._replace(gpus=gpus, per=unit.per or "instance")
+    refuse_doubts(
+        (each for each in doubts if not (each.unit and each.unit.term)), read, stated._replace(gpus=gpus)
+    )
+    support, its_unit = None, NOTHING
+    if (given := cells.get("support", Cell())).text:
+        support, its_unit = _support(given, titles.unit, price, gpus, years)
+    if support and unit.multiple and not its_unit.multiple and support < _LEAST_SUPPORT * price:
+        raise ValueError(
+            f"the purchase is in thousands or millions; say under {given.heading!r} if support is too"
+        )
+    kw = _kw(cells["kw"], gpus) if cells.get("kw", Cell()).text else None
+    how = f"{price:,.10g} for the whole system" if price != amount / (unit.multiple or 1) else ""
+    goods = Goods(row.hardware.name, gpus, "purchase", years=years, kw=kw)
+    return Purchase(
+        Reading(goods, 1, one_currency(unit.currency, its_unit.currency), unit.tax, how), price, support
+    )
+
+
+def _gpus(row: Description, unit: PriceUnit, amount: float, believable: tuple[float, float] | None) -> int:
+    hardware = row.hardware
+    if gpus := hardware.gpus or hardware.named:
+        is_whole = not hardware.named or gpus == hardware.named
+        is_of_systems = hardware.system and gpus < hardware.system and unit.per != "GPU"
+        if not is_whole or (is_of_systems and not (believable and amount / gpus <= believable[1])):
+            raise ValueError(
+                f"{hardware.name} names another count than {gpus}; give the GPUs of the whole bid"
+            )
+        return gpus
+    if hardware.system and unit.per != "GPU" and (unit.per or (believable and amount > believable[1])):
+        return hardware.system
+    raise ValueError("a purchase needs its gpus; add that column, or fill it in")
+
+
+def _units_in(gpus: int, unit: PriceUnit) -> float:
+    """How many times the system holds what an amount is for."""
+    if unit.gpus and gpus % unit.gpus:
+        raise ValueError(f"the price is said to be for {unit.gpus} GPUs, and the bid is for {gpus}; keep one")
+    if unit.is_of_node and not unit.gpus and gpus > _LARGEST_NODE:
+        raise ValueError(f"nothing says how many nodes hold the {gpus} GPUs; write it like 'per 8-GPU node'")
+    return gpus if unit.per == "GPU" else gpus / (unit.gpus or gpus)
+
+
+def years_in(text: str, heading: str) -> float:
+    in_months = "month" in plain(heading)
+    lengths = durations_in(plain(text))
+    if len(lengths) == 1 and not re.search(r"\d\D+\d", re.sub(r"\d[.]\d", "0", text)):
+        years = lengths[0]
+    else:
+        years = parse_number(text) / (12 if in_months else 1)
+    if not 0 < years <= _LONGEST_LIFE:
+        raise ValueError(
+            f"a life of {text} years must be above 0 and at most {_LONGEST_LIFE}; if those are months, say so"
+        )
+    return years
+
+
+def _support(cell: Cell, titles: PriceUnit, price: float, gpus: int, years: float) -> tuple[float, PriceUnit]:
+    """A year's, for the whole system."""
+    if re.fullmatch(r"(?i)incl(\.|uded)?|none|free|-|n/?a", cell.text):
+        return 0, NOTHING
+    words = r"(?i)support|maintenance|%|\bper ?cent(age)?\b|\bpct\b"
+    is_share = bool(re.search(r"(?i)%|per ?cent|pct", cell.text + cell.heading))
+    digits, own = split_amount(re.sub(words, " ", cell.text))
+    unit = agreed(own, unit_in(re.sub(words, " ", plain(cell.heading))))
+    if is_share:
+        share = parse_number(digits)
+        if 0 < share < 1 and "%" not in cell.text:
+            raise ValueError(f"the support {cell.text!r} could be a percentage or a ratio; write it like 10%")
+        amount = price * share / 100
+    else:
+        unit = unit._replace(multiple=unit.multiple or titles.multiple)
+        amount = number_in(digits, is_large=not unit.multiple, point_may_group=True) * (unit.multiple or 1)
+        amount *= _units_in(gpus, unit)
+    is_total = unit.period == "term" or (not unit.period and "total" in plain(f"{cell.heading} {cell.text}"))
+    if unit.period in ("month", "year"):
+        return amount * (12 if unit.period == "month" else 1), unit
+    if unit.period not in (None, "term") or amount < 0:
+        raise ValueError(f"{cell.text!r} is no amount of support; give it for a month, a year or the term")
+    return amount / (unit.years or (years if is_total else 1)), unit
+
+
+def _kw(cell: Cell, gpus: int) -> float:
+    power = r"\b(?:kw|kilowatts?|w|watts?)\b"
+    text, heading = re.sub(r"(?<=\d)(?=k?w)", " ", plain(cell.text)), plain(cell.heading)
+    named = re.findall(power, text) or re.findall(power, heading)
+    digits, own = split_amount(re.sub(power, "", text))
+    unit = agreed(own, unit_in(re.sub(rf"{power}|\b(?:power|draw)\b", "", heading)))
+    if not named or unit.period or unit.multiple:
+        raise ValueError(f"it is unclear what unit the power {cell.text!r} is in; head the column kw")
+    in_watts = not named[0].startswith("k")
+    kw = number_in(digits, is_large=in_watts, point_may_group=False) / (1000 if in_watts else 1)
+    if not 0 <= (kw := kw * _units_in(gpus, unit)) <= _MOST_KW_A_GPU * gpus:
+        raise ValueError(
+            f"{cell.text} kW is not between 0 and {_MOST_KW_A_GPU} a GPU; if those are watts, say so"
+        )
+    return kw
