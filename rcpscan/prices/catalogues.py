@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ def _skypilot(table: Table, at: Mapping[str, int], cloud: str) -> Catalogue:
     return Catalogue(whole, cloud, aside, joined)
 
 
+@lru_cache(4096)
 def _form(chip: str, info: str) -> str:
     """The catalogue's plain A100 is that of 40 GB, and only GpuInfo tells some PCIe cards from SXM."""
     form = re.search(r"(?i)pcie|sxm|nvl(?!ink)", info)

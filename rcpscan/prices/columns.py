@@ -198,18 +198,16 @@ def _best_first(rivals: list[int], places: list[int], role: Role, headings: list
 
 def _by_content(role: Role, at: int, table: Table) -> Role:
     """A few headings serve for two things, and their cells tell which."""
-    if role not in ("accelerator", "gpus", "price"):
+    may_be_flag = role == "price" and re.fullmatch(rf"(is )?({TERMS['spot']})\??", plain(table.headings[at]))
+    if not (may_be_flag or role in ("accelerator", "gpus")):
         return role
-    cells = {cell.casefold() for cell in table.column(at)} - {""}
-    if role == "price":
-        is_flag = (
-            re.fullmatch(rf"(is )?({TERMS['spot']})\??", plain(table.headings[at])) and cells <= YES | NO
-        )
-        if is_flag and cells == {"1"}:
+    cells = {cell.casefold() for cell in set(table.column(at))} - {""}
+    if may_be_flag:
+        if cells == {"1"}:
             raise ValueError(
                 f"a 1 under {table.headings[at]!r} could be a price or a yes. Write 1.00, or yes"
             )
-        return "spot" if is_flag and cells else role
+        return "spot" if cells and cells <= YES | NO else role
     if cells and all(re.fullmatch(r"[\d.]+|n/?a|-", cell) for cell in cells):
         return "gpus"
     return "accelerator" if any(map(chips_named, cells)) else role

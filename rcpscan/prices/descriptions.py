@@ -155,7 +155,7 @@ def _stated(cells: _Cells) -> PriceUnit:
 def _other_currency(cell: str) -> PriceUnit:
     if not re.fullmatch(r"[^\W\d_]{1,3}\.?|[^\w\s]", cell):
         raise ValueError(f"{cell!r} is no currency; write it like EUR")
-    return NOTHING if cell == "-" else PriceUnit(currency=cell.upper())
+    return NOTHING if cell == "-" else PriceUnit(currency=cell.upper().rstrip("."))
 
 
 def _remark(cells: _Cells) -> Remark:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
 from statistics import median
 from typing import NamedTuple
@@ -11,15 +11,16 @@ from rcpscan.errors import InputError
 from rcpscan.grouping import gathered
 from rcpscan.prices.currencies import Exchange
 from rcpscan.prices.hardware import family_of
-from rcpscan.prices.quotes import Account, Place, Quote, where
+from rcpscan.prices.quotes import Account, Goods, Place, Quote, where
 from rcpscan.records.base import Finding, validate
-from rcpscan.records.offers import Offer, vendor_key
+from rcpscan.records.offers import MOST_RIVALS, Offer, vendor_key
 from rcpscan.records.price_lists import PriceList
 from rcpscan.settings.quantities import code_of
 from rcpscan.text import counted, joined, listed
 
 _IMPLAUSIBLE_SHARE, _FEWEST_OTHERS = 0.1, 3
 _MOST_NAMED = 20
+_Rank = tuple[float, str, str]
 
 
 class Entry(NamedTuple):
@@ -78,10 +79,10 @@ def set_aside_implausible(entries: Sequence[Entry], exchange: Exchange) -> None:
         account.aside["implausible"] += len(lost.keys() - {quote.place for quote in kept}) if lost else 0
 
 
-def offers_of(entry: Entry, exchange: Exchange) -> Iterator[Offer]:
+def offers_of(entry: Entry, exchange: Exchange, submitters: Set[str]) -> Iterator[Offer]:
     """Of the rows that offer the same thing from the same vendor, only the cheapest can ever be taken."""
     (record, account), rate = entry, cache(exchange.rate)
-    cheapest: dict[tuple[object, ...], tuple[tuple[float, str, str], Quote]] = {}
+    cheapest: dict[tuple[object, ...], tuple[_Rank, Quote]] = {}
     by_sheet: dict[tuple[object, ...], Quote] = {}
     for quote in (*account.quotes, *account.without_results):
         if not (factor := rate(quote.reading.currency)):
@@ -97,7 +98,30 @@ def offers_of(entry: Entry, exchange: Exchange) -> Iterator[Offer]:
             cheapest[key] = rank, quote
         if quote.place[0]:
             _refuse_rival_sheets(record.name, by_sheet.setdefault((key, *rank[1:]), quote), quote)
-    return (_offer(quote, record.name, rate(quote.reading.currency) or 1) for _, quote in cheapest.values())
+    kept = _worth_keeping(list(cheapest.values()), submitters)
+    return (_offer(quote, record.name, rate(quote.reading.currency) or 1) for quote in kept)
+
+
+def _worth_keeping(ranked: Sequence[tuple[_Rank, Quote]], submitters: Set[str]) -> list[Quote]:
+    """Without the rents that more vendors undercut than a plan lists.
+
+    A submitter's row prices its own systems, and a vendor's rows for one chip may outrank each other.
+    """
+    family = cache(family_of)
+    rows_for = Counter(
+        (vendor_key(each.vendor), family(each.reading.goods.accelerator)) for _, each in ranked
+    )
+    ahead, dropped = Counter[Goods](), set()
+    for at in sorted(range(len(ranked)), key=lambda at: (ranked[at][0][0], ranked[at][1].vendor)):
+        quote = ranked[at][1]
+        goods, vendor = quote.reading.goods, vendor_key(quote.vendor)
+        is_plain = not (quote.logs or goods.term == "purchase" or vendor in submitters)
+        if is_plain and rows_for[vendor, family(goods.accelerator)] == 1:
+            # One more than is listed stays, by which the plan can tell that there were more.
+            ahead[goods] += 1
+            if ahead[goods] > MOST_RIVALS + 1:
+                dropped.add(at)
+    return [quote for at, (_, quote) in enumerate(ranked) if at not in dropped]
 
 
 def _refuse_rival_sheets(name: str, one: Quote, other: Quote) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from copy import replace
 from functools import cache
 from pathlib import Path
@@ -31,7 +31,10 @@ _NO_SAVED_VALUE = (
 
 
 def with_offers(
-    settings: Settings, files: Sequence[PriceFile], has_results: Callable[[str], bool]
+    settings: Settings,
+    files: Sequence[PriceFile],
+    has_results: Callable[[str], bool],
+    submitters: Set[str] = frozenset(),
 ) -> Settings:
     terms = {*settings.terms} or {"on-demand", "reserved"}
     if "reserved" in settings.terms and settings.utilisation is None:
@@ -55,7 +58,7 @@ def with_offers(
     older = settings.named_lists.older_currency if settings.named_lists else None
     exchange = exchange_for(entries, settings.currency, older, settings.exchange)
     set_aside_implausible(entries, exchange)
-    offers = [offer for entry in entries for offer in offers_of(entry, exchange)]
+    offers = [offer for entry in entries for offer in offers_of(entry, exchange, submitters)]
     lists = [closed(entry, entries, exchange.currency) for entry in entries]
     if not offers:
         reasons = [f"{each.where}: {each.message}" for own in lists for each in own.findings if each.line]

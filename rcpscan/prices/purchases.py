@@ -45,8 +45,10 @@ def purchase_of(
     if row.problem:
         raise ValueError(row.problem)
     cell, life = cells["purchase"], cells.get("years", Cell())
-    digits, own = split_amount(cell.text)
-    stated = agreed(own, unit_in(re.sub(r"(?i)acquisition", "", cell.heading)), row.stated, row.remark.unit)
+    digits, words = split_amount(cell.text)
+    stated = agreed(
+        unit_in(words), unit_in(re.sub(r"(?i)acquisition", "", cell.heading)), row.stated, row.remark.unit
+    )
     # A title that names a period is about the rents.
     unit = stated.over(titles.unit._replace(period=None, per=None if titles.unit.period else titles.unit.per))
     if stated.period or stated.term not in (None, "purchase"):
@@ -129,10 +131,10 @@ def _support(cell: Cell, titles: PriceUnit, price: float, gpus: int, years: floa
     """A year's, for the whole system."""
     if re.fullmatch(r"(?i)incl(\.|uded)?|none|free|-|n/?a", cell.text):
         return 0, NOTHING
-    words = r"(?i)support|maintenance|%|\bper ?cent(age)?\b|\bpct\b"
+    own_words = r"(?i)support|maintenance|%|\bper ?cent(age)?\b|\bpct\b"
     is_share = bool(re.search(r"(?i)%|per ?cent|pct", cell.text + cell.heading))
-    digits, own = split_amount(re.sub(words, " ", cell.text))
-    unit = agreed(own, unit_in(re.sub(words, " ", plain(cell.heading))))
+    digits, words = split_amount(re.sub(own_words, " ", cell.text))
+    unit = agreed(unit_in(words), unit_in(re.sub(own_words, " ", plain(cell.heading))))
     if is_share:
         share = parse_number(digits)
         if 0 < share < 1 and "%" not in cell.text:
@@ -154,8 +156,8 @@ def _kw(cell: Cell, gpus: int) -> float:
     power = r"\b(?:kw|kilowatts?|w|watts?)\b"
     text, heading = re.sub(r"(?<=\d)(?=k?w)", " ", plain(cell.text)), plain(cell.heading)
     named = re.findall(power, text) or re.findall(power, heading)
-    digits, own = split_amount(re.sub(power, "", text))
-    unit = agreed(own, unit_in(re.sub(rf"{power}|\b(?:power|draw)\b", "", heading)))
+    digits, words = split_amount(re.sub(power, "", text))
+    unit = agreed(unit_in(words), unit_in(re.sub(rf"{power}|\b(?:power|draw)\b", "", heading)))
     if not named or unit.period or unit.multiple:
         raise ValueError(f"it is unclear what unit the power {cell.text!r} is in; head the column kw")
     in_watts = not named[0].startswith("k")

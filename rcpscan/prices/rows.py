@@ -17,12 +17,19 @@ from rcpscan.prices.purchases import Cell, purchase_of
 from rcpscan.prices.quotes import Account, Place, Quote, Reading, Wanted
 from rcpscan.prices.remarks import Remark, titles_of
 from rcpscan.prices.rents import Readings, Setting, readings_of
-from rcpscan.prices.units import NOTHING, UNSAVED, PriceUnit, agreed, number_in, split_amount
+from rcpscan.prices.units import (
+    NOTHING,
+    UNSAVED,
+    agreed,
+    number_in,
+    split_amount,
+    understood,
+    unit_in,
+)
 from rcpscan.records.price_lists import Aside
 from rcpscan.rules.chips import chips_named
 from rcpscan.text import printable
 
-_PLAIN_AMOUNT = re.compile(r"\d+(?:\.\d\d?|\.\d{4,})?")
 _HAS_AMOUNT = re.compile(rf"\d|^#(?!N/A)[A-Z]|^Err|{UNSAVED}")
 _ROUNDING, _ROUNDING_SHARE = 0.011, 0.01
 # Where the prices of a row are set aside for several reasons, the one that says most is counted.
@@ -34,7 +41,7 @@ class _Kind:
 
     def __init__(self, gist: Sequence[str], layout: Layout, setting: Setting) -> None:
         self.setting, self.row, self.aside = setting, None, None
-        self._readings: dict[tuple[int, PriceUnit], Readings | SetAside | ValueError] = {}
+        self._readings: dict[tuple[int, str], Readings | SetAside | ValueError] = {}
         try:
             self.row = described(gist, layout)
         except SetAside as aside:
@@ -45,12 +52,13 @@ class _Kind:
             layout.headings[at] for role in ("support", "kw") for at in layout.at(role) if gist[at]
         ]
 
-    def readings(
-        self, row: Description, column: PriceColumn, own: PriceUnit
-    ) -> Readings | SetAside | ValueError:
-        if not (found := self._readings.get(key := (column.at, own))):
+    def readings(self, row: Description, column: PriceColumn, words: str) -> Readings | SetAside | ValueError:
+        """`words` are those beside the amount in its cell."""
+        if not (found := self._readings.get(key := (column.at, words))):
             try:
-                found = readings_of(row, agreed(own, column.unit), self.setting)
+                found = readings_of(row, agreed(understood(words) or NOTHING, column.unit), self.setting)
+                # Words that are unclear matter only in a row that counts.
+                unit_in(words)
             except (SetAside, ValueError) as outcome:
                 found = outcome
             self._readings[key] = found
@@ -64,6 +72,7 @@ class TableReader:
         self.folder, self.at = folder, {role: at for at, role in enumerate(layout.roles)}
         # Semicolons mark a spreadsheet in whose language 1.250 is over a thousand.
         self.point_may_group = self.table.separator == ";"
+        self.is_per_gpu = {column.heading: column.unit.per == "GPU" for column in layout.prices}
         self.older, self.undated = replaced_rows(self.table, layout)
 
     def enter_in(self, account: Account) -> None:
@@ -232,22 +241,16 @@ class TableReader:
     def _rent(
         self, cell: str, column: PriceColumn, kind: _Kind, row: Description
     ) -> tuple[Reading, float] | SetAside:
-        is_plain, digits, own, problem = _PLAIN_AMOUNT.fullmatch(cell), cell, NOTHING, None
-        if not is_plain:
-            try:
-                digits, own = split_amount(cell)
-            except ValueError as error:
-                problem = UNSAVED if cell == UNSAVED else str(error)
-        readings = kind.readings(row, column, own)
+        try:
+            (digits, words), problem = split_amount(cell), None
+        except ValueError as error:
+            digits, words, problem = "", "", error
+        readings = kind.readings(row, column, words)
         if isinstance(readings, SetAside):
             return readings
         if problem or isinstance(readings, ValueError):
-            raise ValueError(problem or str(readings))
-        amount = (
-            float(cell)
-            if is_plain
-            else number_in(digits, is_large=readings.is_large, point_may_group=self.point_may_group)
-        )
+            raise ValueError(str(problem or readings))
+        amount = number_in(digits, is_large=readings.is_large, point_may_group=self.point_may_group)
         if amount <= 0:
             return SetAside("implausible", f"its price is {cell}")
         believable = [way for way in readings.ways if way.least <= amount <= way.most]
@@ -264,7 +267,7 @@ class TableReader:
         )
         if any(currency == self.wanted.currency for _, currency in alike):
             alike = {key: own for key, own in alike.items() if key[1] == self.wanted.currency}
-        units = {column.heading: column.unit.per == "GPU" for column in self.layout.prices}
+        units = self.is_per_gpu
         for own in alike.values():
             # The price of the instance has more digits than its share for one GPU.
             first, *others = sorted(own, key=lambda each: units[each.heading])

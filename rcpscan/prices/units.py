@@ -100,10 +100,15 @@ _WORDS = {
 }
 _WORD_BREAK = r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z]{3})|(?<=[A-Z][a-z]))(?=[A-Z][a-z]{2})|_"
 _THOUSANDS = r"(?<![\d,./])(?<!per )(?:[x×] ?)?(?:1[,.]?|['’])?000(?:'?s)?\b"
+_DECIMAL = re.compile(r"\d+(?:\.\d+)?")
+_SIMPLE_AMOUNT = re.compile(rf"([$€£]?)({_DECIMAL.pattern})")
+_RANGE = re.compile(r"\s*([-–—]|to\b)\D{0,4}\d")
 _AMOUNT = re.compile(r"(\D*?)([-−]?(?:\d|[.,](?=\d))(?:[\d.,']|\s(?=\d{3}\b))*(?:[eE][-+]?\d+)?)(.*)", re.S)
 
 
 def agreed(*said: PriceUnit) -> PriceUnit:
+    if len(said := tuple(each for each in said if each != NOTHING)) < 2:
+        return said[0] if said else NOTHING
     fields: dict[str, Any] = {"currency": one_currency(*(each.currency for each in said))}
     for name in PriceUnit._fields[:-1]:
         given = [value for value in dict.fromkeys(getattr(each, name) for each in said) if value is not None]
@@ -159,20 +164,25 @@ def durations_in(prose: str) -> list[float]:
     return [float(_NUMBERS.get(count, count)) / _A_YEAR[unit[0]] for count, unit in lengths]
 
 
-def split_amount(cell: str) -> tuple[str, PriceUnit]:
-    """`$2.50/hr` is 2.50, in dollars an hour."""
+def split_amount(cell: str) -> tuple[str, str]:
+    """`$2.50/hr` is the digits 2.50, and the words `$ /hr`."""
+    if simple := _SIMPLE_AMOUNT.fullmatch(cell):
+        return simple[2], simple[1]
     found = _AMOUNT.fullmatch(normalize("NFKC", cell).strip())
     if not found:
-        raise ValueError(f"{cell!r} is no amount; write it like 2.50")
+        raise ValueError(UNSAVED if cell == UNSAVED else f"{cell!r} is no amount; write it like 2.50")
     before, digits, after = found.groups()
-    if re.match(r"\s*([-–—]|to\b)\D{0,4}\d", after):
+    if _RANGE.match(after):
         raise ValueError(f"{cell!r} is a range; give the one price that you would pay")
-    sign = "-" if re.search(r"[-−]", before) or (before.startswith("(") and after.endswith(")")) else ""
-    return sign + digits.replace("−", "-").rstrip(",."), unit_in(f"{before} {after}")
+    is_negative = "-" in before or "−" in before or (before.startswith("(") and after.endswith(")"))
+    return "-" * is_negative + digits.replace("−", "-").rstrip(",."), f"{before} {after}"
 
 
 def number_in(digits: str, *, is_large: bool, point_may_group: bool) -> float:
     """No system and no month is priced to a thousandth, so there 400,000 and 400.000 are whole amounts."""
+    may_group = digits[-4:-3] == "." and (is_large or point_may_group)
+    if not may_group and _DECIMAL.fullmatch(digits):
+        return float(digits)
     if is_large and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         return float(re.sub("[.,]", "", digits))
     return parse_number(digits, point_may_group=point_may_group)

@@ -17,13 +17,15 @@ Period = Literal["hour", "month"]
 Term = Literal["on-demand", "reserved", "spot"]
 HOURS_A_MONTH = 730
 HOURS_A_YEAR = 8760
+MOST_RIVALS = 30
+"""Of the rents that differ only in vendor and price, a plan lists this many."""
 _COMPANY = re.compile(r"(\W+(inc|corp|corporation|co|ltd|llc|gmbh|technologies|technology))+\W*$")
 
 
 @lru_cache(2**17)
 def vendor_key(name: str | None) -> str:
     """Equal for "Dell" and "DELL Inc.", but not for a joint submitter such as "Dell_MangoBoost"."""
-    return re.sub(r"[\W_]", "", _COMPANY.sub("", (name or "").casefold()))
+    return "".join(filter(str.isalnum, _COMPANY.sub("", (name or "").casefold())))
 
 
 def length(years: float) -> str:

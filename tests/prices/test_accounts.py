@@ -147,6 +147,18 @@ def test_a_small_machine_does_not_serve_the_time_of_a_large_node(save):
     assert set(rcpscan.summary("v5.1", benchmark=LORA, prices=path).groups["price"].drop_nulls()) == {5.25}
 
 
+def test_of_very_many_vendors_the_cheapest_are_listed_and_none_that_matters_is_lost(save):
+    rows = [f"V{at},H100,{5 + at / 100}" for at in range(80)]
+    # These look cheapest, and have a dearer row for the form that has results.
+    rows += [row for at in range(40) for row in (f"W{at},H100,3", f"W{at},H100 SXM,9")]
+    path = save("\n".join(["vendor,gpu,price", *rows, "Dell,H100,8"]))
+    plan = rcpscan.plan(benchmark=LORA, accelerator="H100 SXM", size=8, prices=path)
+    assert set(plan.options["vendor"]) == {f"V{at}" for at in range(30)}
+    assert (plan.results.price_lists[0].offers, plan.findings.filter(code="price-many").height) == (161, 1)
+    groups = rcpscan.summary("v4.0", benchmark=LORA, accelerator="H100 SXM", prices=path).groups
+    assert set(groups.select(groups["org"] == "Dell", "price").rows()) == {(True, 8), (False, 5)}
+
+
 def test_a_list_that_is_named_twice_counts_once(save):
     path = save(CARD)
     assert read_lists(path, str(path)) == read_lists(path)

@@ -18,7 +18,7 @@ from rcpscan.grouping import gathered, grouped
 from rcpscan.records.base import Finding
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.groups import Group
-from rcpscan.records.offers import Offer
+from rcpscan.records.offers import MOST_RIVALS, Offer
 from rcpscan.records.plans import PlanOption, PlanResults
 from rcpscan.records.settings import Settings
 from rcpscan.records.standings import Fault, acted_on
@@ -27,14 +27,12 @@ from rcpscan.store.notices import notices_of, suite_of
 from rcpscan.store.results import GENERATOR
 from rcpscan.text import clause, listed
 
-_MOST_RIVALS = 30
-
 
 def plan_of(dataset: Dataset, logs: BidLogs, settings: Settings, bids: Sequence[Dataset]) -> PlanResults:
     """`bids` are the sources of `logs`."""
     benchmarks, findings = _benchmarks(dataset, settings)
     rents = [offer for offer in settings.all_offers if not offer.is_bid]
-    unused, shelf = _match_chips(benchmarks, rents, settings), Shelf(rents, _MOST_RIVALS)
+    unused, shelf = _match_chips(benchmarks, rents, settings), Shelf(rents, MOST_RIVALS)
     runs, left_out = runs_a_year(settings.workload, benchmarks)
     settings = replace(settings, workload=runs)
     answers = [answer_for(benchmark, logs, shelf, settings) for benchmark in benchmarks]
@@ -177,9 +175,7 @@ def _match_chips(
 
 def _of_the_rents(shelf: Shelf, rents: Sequence[Offer], options: Sequence[PlanOption]) -> Iterator[Finding]:
     if shelf.is_cut:
-        message = (
-            f"Of the rents that differ only in vendor and price, the {_MOST_RIVALS} cheapest are listed."
-        )
+        message = f"Of the rents that differ only in vendor and price, the {MOST_RIVALS} cheapest are listed."
         yield Finding(code="price-many", severity="info", message=message)
     machines = {offer.accelerator for offer in rents if offer.machine}
     unpriced = sorted(

@@ -25,7 +25,7 @@ def against_price_lists(settings: Settings, dataset: Dataset, case: Case) -> Ver
         files = [pinned_file(pin, case.resolver)._replace(name=name) for name, pin in pinned.items()]
     except FetchError as error:
         return not_checked(f"the offers against their price lists: {error}")
-    again = read_lists(replace(settings, offers=[], prices={}), files, dataset)
+    again = read_lists(replace(settings, offers=[], prices={}), files, dataset, dataset)
     was, now = (_by_row(each.offers, set(pinned)) for each in (settings, again))
     # What is implausible depends on the other lists too, so without them the rows may differ.
     is_whole = len(pinned) == len(settings.price_lists)
