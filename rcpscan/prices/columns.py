@@ -35,7 +35,7 @@ _HEADINGS: tuple[tuple[Role, str], ...] = (
     ("accelerator", _CHIP),
     ("vendor", r"(?:vendor|submitter|bidder|tenderer|supplier|seller|reseller)(?: name)?"),
     ("vendor", r"(?:cloud |service )?provider(?: name)?|cloud(?: name| vendor)?|company|csp"),
-    ("gpus", rf"(?:(?:number of|no of|num|n|#|# of|total) ?)?{_CHIP} ?s{_OF_A_NODE}?"),
+    ("gpus", rf"(?:(?:number of|no of|num|n|#|# of) ?)?{_CHIP} ?s{_OF_A_NODE}?"),
     ("gpus", rf"{_CHIP}s? ?(?:count|qty|quantity|num|number|#){_OF_A_NODE}?|(?:num|n|#) ?{_CHIP}|count"),
     ("instance", rf"api name|arm sku name|(?:{INSTANCE}|shape|flavou?r) ?(?:type|name|size)"),
     ("instance", r"instance|shape|flavou?r|vm|machine|server|node|system"),
@@ -52,18 +52,21 @@ _HEADINGS: tuple[tuple[Role, str], ...] = (
         r"| months)?"
         r"|billing(?: type| model| mode| option)?|(?:price|pricing|purchase|offer|rate"
         r"|contract) (?:type|model|option)"
-        r"|commitment(?: length| period| years| months)?|(?:lease )?contract length|reservation",
+        r"|commitment(?: length| period| years| months)?|(?:lease )?contract length|reservation"
+        r"|months|days|duration|payment(?: option)?|min(?:imum)? (?:contract|term|commitment)",
     ),
     ("purchase", r"(?!.*\b(?:date|order)\b)(?:purchase|capex|acquisition|buy)\b.*"),
     (
         "support",
-        r"(?!.*\b(?:level|hours|type|contact|plan)\b)(?:(?:annual|yearly|monthly|total) )?(?:support"
+        r"(?!.*\b(?:level|hours|type|contact|plan)\b)(?:(?:annual|yearly|monthly|total|\d+ ?(?:years?"
+        r"|yr|y)) )?(?:support"
         r"|maintenance)\b.*",
     ),
     ("years", r"years|(?:service |useful )?life(?:time)?(?: years| months)?"),
     ("kw", r"(?:power(?: draw)? )?kw\b.*|power(?: draw)?(?: w| watts| per gpu)?"),
     ("logs", r"logs|log folder|logs path"),
     ("unread", r"savings plan"),
+    ("unknown", rf"(?:{_CHIP} |node )?(?:seconds|minutes|hours)"),
     ("availability", r"availability|available|status|in stock|stock"),
     ("harmless", r".*\b(?:until|expir\w+|end date|valid to|release\w*|launch\w*|deliver\w+|lead time)\b.*"),
     (
@@ -151,8 +154,7 @@ def _unit_of(heading: str) -> tuple[PriceUnit | None, int]:
     """With its rank among columns that price the same thing."""
     text = plain(heading)
     rank = max((place for place, words in enumerate(_STATISTICS, 1) if re.search(words, text)), default=0)
-    # In "GPU price" the GPU is what is for rent, and not what the price is for.
-    text = re.sub(rf"^gpus? (?=(?:{MONEY})\b)", "", re.sub("|".join(_STATISTICS), " ", text))
+    text = re.sub("|".join(_STATISTICS), " ", text)
     unit = understood(text)
     return unit, 2 * rank + bool(unit and unit.tax == "with tax")
 
@@ -198,6 +200,8 @@ def _best_first(rivals: list[int], places: list[int], role: Role, headings: list
 
 def _by_content(role: Role, at: int, table: Table) -> Role:
     """A few headings serve for two things, and their cells tell which."""
+    if role == "price" and plain(table.headings[at]) in ("year", "month"):
+        return role if any(re.search(r"[$€£]|\d[.,]\d", cell) for cell in table.column(at)) else "date"
     may_be_flag = role == "price" and re.fullmatch(rf"(is )?({TERMS['spot']})\??", plain(table.headings[at]))
     if not (may_be_flag or role in ("accelerator", "gpus")):
         return role

@@ -9,20 +9,32 @@ from rcpscan.prices.columns import NO, YES, Layout, Role
 from rcpscan.prices.hardware import FORM, SLICE, Hardware, SetAside, counts_in, hardware_of
 from rcpscan.prices.remarks import MAY_SPEAK, Doubt, Remark, remark_in, term_in, together
 from rcpscan.prices.tables import Table
-from rcpscan.prices.units import GPU, NOTHING, UNSAVED, PriceUnit, agreed, plain, understood, unit_in
+from rcpscan.prices.units import (
+    GPU,
+    NOTHING,
+    UNSAVED,
+    PriceUnit,
+    agreed,
+    plain,
+    understood,
+    unit_in,
+    unmarked,
+)
 from rcpscan.rules.machines import instance_named
 
 NUMBER = re.compile(r"[-+$€£x×]? ?\d[\d.,]* ?[%$€£x×]?")
 _TOTAL = re.compile(
     r"(?i)((grand |sub-? ?)?totals?|sum|average|mean|median)\b(\s*[:(].*)?|.*\s(sub-?)?totals?:?"
 )
-_UNAVAILABLE = re.compile(
-    r"(?i)un-?available|not available|sold[- _]out|out[- _]of[- _]stock|discontinued|no|false"
+_SOLD_OUT = re.compile(
+    r"(?i)(currently )?(un-?available|not available|sold[- _]out|out[- _]of[- _]stock|discontinued|retired"
+    r"|coming soon|wait[- ]?list(ed)?)\W*"
 )
 _NOTHING_TO_ADD = re.compile(r"(?i)[\W0]*(no|none|n/?a|included|free|false)?[\W0]*")
 _TELLS_HARDWARE = re.compile(f"(?i){FORM}|{SLICE}|[dh]gx|nvl|tpu")
 _COUNTING = re.compile(
-    rf"\b(nodes|servers|instances|qty|quantity|units|count|size|factor|hours|{GPU})\b|^(n|x|num|number|amount|)$"
+    rf"\b(nodes|servers|systems|instances|qty|quantity|units|count|size|factor|hours|{GPU})\b|^(n|x"
+    r"|num|number|amount|)$"
 )
 _TERM_OF_A_VENDOR = re.compile(r"(?i)[(\[ ]((?:spot|preemptible|reserved|on[- ]demand)[^)\]]*[)\]]|spot)$")
 _ANY, _A_COUNT = "given", "2"
@@ -35,11 +47,20 @@ class Description(NamedTuple):
     remark: Remark
     """By its other cells."""
     gives_host: bool
-    years: str
+    years: tuple[str, str] | None
+    """The cell and its heading."""
     counted: tuple[str, ...]
     """The headings of whole numbers that nothing explains."""
     problem: str | None
     """What stops the plan, if the row turns out to count."""
+
+    def refuse_other_counts(self) -> None:
+        for heading in filter(_COUNTING.search, map(plain, self.counted)):
+            raise ValueError(
+                f"it is unclear what the number under {heading!r} means for the price; give all the "
+                "GPUs that the "
+                "price is for in a column named gpus, and remove the other"
+            )
 
 
 def gists(table: Table, layout: Layout) -> Iterator[tuple[str, ...]]:
@@ -59,7 +80,7 @@ def _of_a_name(cell: str) -> str:
 
 
 def _of_a_note(cell: str) -> str:
-    return cell if MAY_SPEAK.search(cell) else ""
+    return cell if MAY_SPEAK.search(cell) or _SOLD_OUT.fullmatch(cell) else ""
 
 
 def _of_an_unknown(cell: str) -> str:
@@ -88,7 +109,7 @@ _GISTS: dict[Role, Callable[[str], str]] = {
     "unknown": _of_an_unknown,
     "host": lambda cell: _ANY if re.search(r"[1-9]", cell) else "",
     "hardware": lambda cell: cell if re.search(f"(?i){GPU}", cell) else "",
-    "availability": lambda cell: _ANY if _UNAVAILABLE.fullmatch(cell) else "",
+    "availability": lambda cell: "sold out" if cell.casefold() in NO - {""} else _of_a_note(cell),
 }
 
 
@@ -114,15 +135,20 @@ def described(gist: Sequence[str], layout: Layout) -> Description:
         raise SetAside("total-or-footer")
     accelerator = cells.one("accelerator") if "accelerator" in layout.roles else None
     instance, names, memory = cells.one("instance"), cells.all("name"), cells.one("memory")
+    counted = tuple(heading for cell, heading in cells.headed("unknown") if cell == _A_COUNT)
+    if re.fullmatch(r"1 ?(-|–|to) ?\d+", count := unmarked(cells.one("gpus"))):
+        count, counted = "", (*counted, "gpus")
+    if accelerator == "" and re.match("[1-9]", count) and not (instance or names):
+        raise SetAside("implausible", "it has a count of GPUs and no accelerator")
     try:
-        hardware = hardware_of(accelerator, cells.one("gpus"), instance, names, memory)
+        hardware = hardware_of(accelerator and unmarked(accelerator), count, instance, names, memory)
     except ValueError as error:
         hardware, problem = hardware_of(accelerator, "", instance, names, memory), str(error)
     try:
         stated = _stated(cells)
     except ValueError as error:
         stated, problem = NOTHING, str(error)
-    if cells.all("availability"):
+    if any(map(_SOLD_OUT.fullmatch, cells.all("availability", "note", "unknown"))):
         raise SetAside("unavailable", chip=hardware.name)
     if cells.all("host price"):
         raise SetAside("host-apart", chip=hardware.name)
@@ -132,14 +158,15 @@ def described(gist: Sequence[str], layout: Layout) -> Description:
         )
     if UNSAVED in gist:
         problem = UNSAVED
-    counted = tuple(heading for cell, heading in cells.headed("unknown") if cell == _A_COUNT)
     return Description(
-        hardware, stated, _remark(cells), bool(cells.all("host")), cells.one("years"), counted, problem
+        hardware,
+        stated,
+        _remark(cells),
+        bool(cells.all("host")),
+        next(iter(cells.headed("years")), None),
+        counted,
+        problem,
     )
-
-
-def may_count_gpus(heading: str) -> bool:
-    return bool(_COUNTING.search(plain(heading)))
 
 
 def _stated(cells: _Cells) -> PriceUnit:
@@ -160,10 +187,10 @@ def _other_currency(cell: str) -> PriceUnit:
 
 def _remark(cells: _Cells) -> Remark:
     # A count in the name of the chip or the instance is read with the hardware.
-    names = [remark_in(cell, is_name=True) for cell in cells.all("accelerator", "instance", "vendor")]
-    remarks = [Remark(unit, tuple(each for each in doubts if not each.is_count)) for unit, doubts in names]
-    remarks += [remark_in(cell, is_name=True) for cell in cells.all("name")]
-    remarks += [remark_in(cell) for cell in cells.all("note", "unknown")]
+    names = [remark_in(cell, "name") for cell in cells.all("accelerator", "instance", "vendor")]
+    remarks = [Remark(unit, tuple(each for each in doubts if not each.is_count)) for unit, doubts, _ in names]
+    remarks += [remark_in(cell, "name") for cell in cells.all("name")]
+    remarks += [remark_in(cell, "note") for cell in cells.all("note", "unknown")]
     counts = [count for cell in cells.all("memory") for count in counts_in(cell)]
     counts += [count for cell in cells.all("hardware") for count in counts_in(cell, is_of_gpus=False)]
     return together([*remarks, Remark(NOTHING, tuple(Doubt.of_count(each, True) for each in counts))])

@@ -33,6 +33,7 @@ SLICE = (
 )
 FORM = r"(?<![a-z])(?:sxm|pci-?e|[hd]gx|nvl(?!ink|\d\d))|(?<![\d.])(?:40|80|94) ?g(?:i?b)?(?![a-z])"
 _SPELT = {"sxm": "SXM", "pci": "PCIe", "hgx": "SXM", "dgx": "SXM", "nvl": "NVL"}
+_LEAST_MEMORY = {"A100": 40, r"G?[HB]\d00|MI3": 64}
 _MEMORY_SIZES = {40, 80, 94}
 
 
@@ -69,6 +70,8 @@ def hardware_of(
         raise SetAside("no-accelerator")
     if any(re.search(SLICE, text.casefold()) for text in (accelerator, instance, count, *names)):
         raise SetAside("slice")
+    if re.search(r"\bshared\b", plain(accelerator)) or _has_part_of_its_memory(name, memory):
+        raise SetAside("slice")
     gpus, system = _count(count), gpus_of_system(name) or gpus_of_system(instance)
     if known and not chips_named(known.chip) & chips_named(name):
         raise SetAside("implausible", f"its instance type has {known.chip}, not {name}", name)
@@ -81,10 +84,20 @@ def hardware_of(
     if system and gpus == 1 and (chip := chip_of(name) or "").startswith("TPU"):
         # Catalogues count the slices of a TPU, and not its chips.
         return Hardware(chip, system, None, None, True, None)
+    if named and system and gpus == named * system:
+        named = gpus
     if instance and not (gpus or named):
         named = count_in(f"{name} {instance}")[1]
     name = _narrowed(name, [instance, *names, _per_gpu(memory, gpus or named or 1)])
     return Hardware(name, gpus, named, system, bool(instance), None)
+
+
+def _has_part_of_its_memory(name: str, memory: str) -> bool:
+    least = next((size for chips, size in _LEAST_MEMORY.items() if re.match(chips, chip_of(name) or "")), 0)
+    sizes = re.findall(
+        r"(?<![\w.])(\d{1,4}) ?g(?:i?b)?\b", plain(f"{name} {memory}{'GB' * memory.isdecimal()}")
+    )
+    return any(0 < int(size) < least for size in sizes)
 
 
 def _count(cell: str) -> int | None:

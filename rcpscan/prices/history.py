@@ -37,33 +37,47 @@ def replaced_rows(table: Table, layout: Layout) -> tuple[set[int], set[int]]:
     unclear: set[int] = set()
     for at in layout.at("date"):
         what = itemgetter(*(index for role in _WHAT_IS_PRICED for index in layout.at(role)))
-        day_of = cache(_day_of)
-        dated = (
-            (what(row), (day_of(row[at]), line)) for row, line in zip(table.rows, table.lines, strict=True)
-        )
+        moment_of = cache(_moment_of)
+        rows = zip(table.rows, table.lines, strict=True)
         histories = gathered(
-            (key, entry) for key, entry in dated if entry[0] and entry[1] not in table.hidden
+            (what(row), (moment_of(row[at]), line))
+            for row, line in rows
+            if row[at] and line not in table.hidden
         )
-        newest_of = _newest_among(set(map(day_of, table.column(at))) - {""})
+        newest_of = _newest_among({moment_of(cell)[0] for cell in table.column(at) if cell})
         for history in histories.values():
-            if len(days := {day for day, _ in history}) > 1:
-                newest = newest_of(days)
-                (older if newest else unclear).update(line for day, line in history if day != newest)
+            moments = {moment for moment, _ in history}
+            if day := newest_of({day for day, *_ in moments}):
+                latest = max(moment for moment in moments if moment[0] == day)
+                older.update(line for moment, line in history if moment != latest)
+            else:
+                unclear.update(line for _, line in history)
     return older, unclear
 
 
-def _day_of(cell: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[T ]\d\d?:\d\d.*", "", cell)))
+def _moment_of(cell: str) -> tuple[str, int, int]:
+    """The day, with spaces for its punctuation, and the hour and minute."""
+    time = re.search(r"(?i)[T ](\d\d?):(\d\d)(?::[\d.]+)? ?([ap]m)?.*", cell)
+    day = " ".join(re.findall(r"[^\W_]+", cell[: time.start()] if time else cell))
+    if not time:
+        return day, 0, 0
+    hour = int(time[1]) % 12 + 12 * (time[3].lower() == "pm") if time[3] else int(time[1])
+    return day, hour, int(time[2])
 
 
 def _newest_among(all_days: Set[str]) -> Callable[[Set[str]], str | None]:
     """01/02 is ambiguous, so every spelling that fits the whole list must give the same answer."""
     orders = []
+    # A spreadsheet may have saved its days as their numbers.
+    if all(re.fullmatch(r"\d{5}", day) for day in all_days):
+        orders.append({day: datetime.fromordinal(int(day) + 1) for day in all_days})
     for spelling in _SPELLINGS if len(all_days) > 1 else ():
         with suppress(ValueError):
             orders.append({day: datetime.strptime(day, spelling) for day in all_days})
 
     def newest(days: Set[str]) -> str | None:
+        if len(days) == 1:
+            return min(days)
         answers = {max(sorted(days), key=order.__getitem__) for order in orders}
         return answers.pop() if len(answers) == 1 else None
 

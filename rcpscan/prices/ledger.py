@@ -97,7 +97,8 @@ def offers_of(entry: Entry, exchange: Exchange, submitters: Set[str]) -> Iterato
         if key not in cheapest or rank < cheapest[key][0]:
             cheapest[key] = rank, quote
         if quote.place[0]:
-            _refuse_rival_sheets(record.name, by_sheet.setdefault((key, *rank[1:]), quote), quote)
+            what = key[0], quote.reading.goods._replace(per_gpu=False, kw=None), quote.logs, *rank[1:]
+            _refuse_rival_sheets(record.name, by_sheet.setdefault(what, quote), quote)
     kept = _worth_keeping(list(cheapest.values()), submitters)
     return (_offer(quote, record.name, rate(quote.reading.currency) or 1) for quote in kept)
 
@@ -126,7 +127,7 @@ def _worth_keeping(ranked: Sequence[tuple[_Rank, Quote]], submitters: Set[str]) 
 
 def _refuse_rival_sheets(name: str, one: Quote, other: Quote) -> None:
     """One sheet may be last year's, or another vendor's."""
-    if one.place[0] != other.place[0] and not math.isclose(one.price, other.price):
+    if one.place[0] != other.place[0] and not math.isclose(one.gpu_price, other.gpu_price):
         raise InputError(
             f"{where(name, one.place)} and {where(name, other.place)}: two sheets price the same "
             f"{one.reading.goods.accelerator}. Tell them apart in a column named vendor or region, "
@@ -159,6 +160,13 @@ def closed(entry: Entry, entries: Sequence[Entry], currency: str | None) -> Pric
     record, account = entry
     findings = [Finding(code="price-unread", message=note, path=record.name) for note in account.notes]
     findings += _implausible(record.name, account.implausible)
+    if cheap := [str(each.place[1]) for each in account.quotes if each.price < each.reading.per_gpu_under]:
+        message = (
+            f"The price in line {listed(cheap)} is taken to be for all the row's GPUs, and is "
+            "unusually low for "
+            "that. If it is for one, say 'per GPU' in its heading."
+        )
+        findings.append(Finding(code="price-low", message=message, path=record.name))
     if (
         currency
         and _names_no_currency(account)

@@ -11,6 +11,8 @@ from rcpscan.prices.hardware import SetAside
 from rcpscan.prices.quotes import Goods, Reading
 from rcpscan.prices.remarks import Remark, refuse_doubts
 from rcpscan.prices.units import (
+    DURATION,
+    HOURS,
     NOTHING,
     PriceUnit,
     agreed,
@@ -53,7 +55,8 @@ def purchase_of(
     unit = stated.over(titles.unit._replace(period=None, per=None if titles.unit.period else titles.unit.per))
     if stated.period or stated.term not in (None, "purchase"):
         raise ValueError("a purchase is paid once; give a rent a row of its own, under price")
-    if not life.text:
+    row.refuse_other_counts()
+    if not (life.text or stated.years):
         raise ValueError("a purchase needs its years; add that column, or fill it in")
     amount = number_in(digits, is_large=not unit.multiple, point_may_group=point_may_group) * (
         unit.multiple or 1
@@ -61,12 +64,23 @@ def purchase_of(
     if amount <= 0:
         raise SetAside("implausible", f"its price is {cell.text}")
     believable = believable_purchase(row.hardware.name, unit.currency or currency)
-    gpus, years = _gpus(row, unit, amount, believable), years_in(*life)
+    gpus, years = (
+        _gpus(row, unit, amount, believable),
+        years_in(*life) if life.text else years_in(f"{stated.years:g}", ""),
+    )
+    if (
+        unit.per == "instance"
+        and not unit.gpus
+        and row.hardware.system
+        and "total" not in plain(" ".join(cell))
+    ):
+        unit = unit._replace(gpus=min(gpus, row.hardware.system))
     price = amount * _units_in(gpus, unit)
     is_too_much = believable and unit.multiple and price / gpus > _TIMES_THE_DEAREST * believable[1]
     if is_too_much or (believable and price / gpus < believable[0]):
         raise ValueError(
-            f"{price:,.0f} cannot be the price of {gpus} GPUs; write it in full, or say 'thousands' "
+            f"{price:,.0f} cannot be the price of {gpus} GPUs; give it in full and check its unit, "
+            "or say 'thousands' "
             "in the heading"
         )
     doubts = [each for each in (*row.remark.doubts, *titles.doubts) if each.unit and not each.unit.period]
@@ -77,9 +91,9 @@ def purchase_of(
     support, its_unit = None, NOTHING
     if (given := cells.get("support", Cell())).text:
         support, its_unit = _support(given, titles.unit, price, gpus, years)
-    if support and unit.multiple and not its_unit.multiple and support < _LEAST_SUPPORT * price:
-        raise ValueError(
-            f"the purchase is in thousands or millions; say under {given.heading!r} if support is too"
+    if support:
+        _refuse_odd_support(
+            given, support / price, its_unit, unit, titles.on_support or row.remark.on_support
         )
     kw = _kw(cells["kw"], gpus) if cells.get("kw", Cell()).text else None
     how = f"{price:,.10g} for the whole system" if price != amount / (unit.multiple or 1) else ""
@@ -131,6 +145,10 @@ def _support(cell: Cell, titles: PriceUnit, price: float, gpus: int, years: floa
     """A year's, for the whole system."""
     if re.fullmatch(r"(?i)incl(\.|uded)?|none|free|-|n/?a", cell.text):
         return 0, NOTHING
+    if re.fullmatch(rf"{DURATION}|.*\d ?[x×] ?\d.*", plain(cell.text)) or re.search(
+        r"\((years|months)\)", plain(cell.heading)
+    ):
+        raise ValueError(f"{cell.text!r} under {cell.heading!r} is no amount; give what support costs, or 0")
     own_words = r"(?i)support|maintenance|%|\bper ?cent(age)?\b|\bpct\b"
     is_share = bool(re.search(r"(?i)%|per ?cent|pct", cell.text + cell.heading))
     digits, words = split_amount(re.sub(own_words, " ", cell.text))
@@ -144,12 +162,32 @@ def _support(cell: Cell, titles: PriceUnit, price: float, gpus: int, years: floa
         unit = unit._replace(multiple=unit.multiple or titles.multiple)
         amount = number_in(digits, is_large=not unit.multiple, point_may_group=True) * (unit.multiple or 1)
         amount *= _units_in(gpus, unit)
-    is_total = unit.period == "term" or (not unit.period and "total" in plain(f"{cell.heading} {cell.text}"))
-    if unit.period in ("month", "year"):
-        return amount * (12 if unit.period == "month" else 1), unit
+    is_total = (
+        unit.period == "term"
+        or unit.term == "purchase"
+        or (not unit.period and "total" in plain(f"{cell.heading} {cell.text}"))
+    )
+    if unit.period in ("month", "quarter", "year"):
+        return amount * HOURS["year"] / HOURS[unit.period], unit
     if unit.period not in (None, "term") or amount < 0:
         raise ValueError(f"{cell.text!r} is no amount of support; give it for a month, a year or the term")
     return amount / (unit.years or (years if is_total else 1)), unit
+
+
+def _refuse_odd_support(cell: Cell, share: float, unit: PriceUnit, purchase: PriceUnit, remark: str) -> None:
+    """`share` is a year's, of the purchase."""
+    if remark and not (unit.period or unit.years):
+        raise ValueError(
+            f"the list says {remark!r}; say that in the heading of the support, like 'support per month'"
+        )
+    if purchase.multiple and not unit.multiple and share < _LEAST_SUPPORT:
+        raise ValueError(
+            f"the purchase is in thousands or millions; say under {cell.heading!r} if support is too"
+        )
+    if not _LEAST_SUPPORT / 100 < share < 1:
+        raise ValueError(
+            f"the support {cell.text!r} comes to {share:.4%} of the purchase a year; check its unit"
+        )
 
 
 def _kw(cell: Cell, gpus: int) -> float:

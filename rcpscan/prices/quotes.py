@@ -11,6 +11,8 @@ from rcpscan.records.price_lists import Aside
 
 Place = tuple[str | None, int]
 """A sheet and a line."""
+Origin = tuple[Place, str, str, str]
+"""Of a quote: its place, vendor, region and instance type."""
 
 
 class Wanted(NamedTuple):
@@ -48,14 +50,16 @@ class Reading(NamedTuple):
     least: float = 0
     most: float = float("inf")
     """The amounts for which it is believable."""
+    per_gpu_under: float = 0
+    """The price under which it looks like that of one GPU, though nothing says so."""
 
 
 class Quote(NamedTuple):
     reading: Reading
     price: float
-    place: Place
     cell: str
     heading: str
+    place: Place
     vendor: str
     region: str
     instance: str

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rcpscan.prices.hardware import counts_in
 from rcpscan.prices.tables import Table
@@ -26,7 +26,8 @@ from rcpscan.prices.units import (
 _PERIODS = "sec|second|min|minute|hour|hr|day|week|wk|month|mo|quarter|year|yr|annum"
 _PHRASE = re.compile(
     rf"(?:\bper[ -]|/ ?)(?:(?:{GPU}|{INSTANCE})[ -])?(?:{GPU}|{INSTANCE}|{_PERIODS})\b"
-    rf"|\b(?:hourly|monthly|daily|weekly|yearly|annual)(?= (?:{MONEY})|$)"
+    rf"|\b(?:hourly|monthly|daily|weekly|yearly|annual)(?= (?:{MONEY})\b(?! card)|$)"
+    r"|\b(?:partial|all|full)[- ]?up-?front\b"
     rf"|\b(?:cents|thousands?|millions?|tsd|mio)\b|(?<![\d,.])'?000s\b|'000\b|\b[kmt](?:eur|usd|gbp|chf)\b"
     rf"|(?<![\w.])[km] ?[$€£]|[$€£] ?[km]\b|\b(?:{GPU}|{INSTANCE})[ -](?:hour|month)s?\b|^(?:month"
     r"|node|instance)$"
@@ -38,11 +39,17 @@ MAY_SPEAK = re.compile(
     r"|acceler|node"
     r"|instance|cents|thousand|million|tsd|mio|way|pack|sxm|oam|pcie|nvl|dual|quad|octo|two|four"
     r"|eight|sixteen"
-    rf"|vat|tax|demand|{_ANY_TERM}|{CURRENCY.replace(r'\b', '')}"
+    rf"|vat|tax|front|week|day|demand|{_ANY_TERM}|{CURRENCY.replace(r'\b', '')}"
 )
-_HEDGE = re.compile(r"\b(available|request|contact|ask|also|see|not|no|non|rights|vary|varies|unlike)\b")
+_HEDGE = re.compile(r"\b(also|see|not|no|non|rights|vary|varies|unlike)\b")
+_ADVERTISING = re.compile(r"\b(available|request|contact|ask|save|talk to)\b")
+_OF_SOMETHING_ELSE = re.compile(
+    r"\b(storage|egress|disk|traffic|per [gt]i?b)\b"
+    r"|\b(billed|billing|metered|charged) (per|by the) (second|minute)\b|\b(billed|invoiced|paid) monthly$"
+)
+_BINDING = re.compile(r"\b(min|minimum|contract|term|lease)\b")
 _NO_TERM = re.compile(r"|none|n/?a|-|0|consumption|regular|dedicated|flexible|default")
-_MOST_WORDS_TO_CONTRADICT = 4
+_FEW_WORDS = 5
 
 
 class Doubt(NamedTuple):
@@ -66,37 +73,54 @@ class Doubt(NamedTuple):
 class Remark(NamedTuple):
     unit: PriceUnit = NOTHING
     doubts: tuple[Doubt, ...] = ()
+    on_support: str = ""
+    """A text that gives support a period."""
 
 
-def remark_in(text: str, *, is_name: bool = False, is_footer: bool = False) -> Remark:
-    """In a name or a title, a term or a currency holds whatever other words stand beside it."""
+def remark_in(text: str, where: Literal["name", "title", "footer", "note"]) -> Remark:
+    """In a name or a short title, a term or a currency holds whatever other words stand beside it."""
     prose = re.sub(r"https?://\S+", "", plain(text))
-    is_brief = len(prose.split()) <= _MOST_WORDS_TO_CONTRADICT
-    said, doubts = [], [Doubt.of_count(gpus, is_brief) for gpus in counts_in(prose)]
-    for clause in filter(
-        None, map(str.strip, re.split(r"[;:()\[\]|–—]|[.,](?!\d)(?! ?(?:vat|tax))| - ", prose))
+    if (
+        re.search(r"\b(support|maintenance)\b.*\b(per|for the|monthly|total)\b", prose)
+        and len(prose.split()) < 2 * _FEW_WORDS
     ):
-        phrases = _PHRASE.findall(clause)
-        terms = [] if _HEDGE.search(re.sub(TERMS["on-demand"], "", clause)) else _terms_in(clause)
-        currencies = list(currencies_in(re.sub(rf"(?:{CURRENCY}) ?\d|\d ?(?:{CURRENCY})", " ", clause)))
-        named = [*terms, *(PriceUnit(currency=name) for name in currencies)]
+        return Remark(on_support=text)
+    is_short = len(prose.split()) < _FEW_WORDS
+    is_brief = is_short and where in ("name", "note")
+    said: list[PriceUnit] = []
+    doubts = [Doubt.of_count(gpus, is_brief) for gpus in counts_in(prose)]
+    for clause in _clauses(prose):
+        phrases, named = _PHRASE.findall(clause), _named_in(clause, _ADVERTISING.search(prose) is not None)
+        if length := re.fullmatch(DURATION, clause):
+            is_term = where != "note" or any(each.term for each in said)
+            named, length_alone = [], PriceUnit(term="reserved", years=durations_in(length[0])[0])
+            said += [length_alone] if is_term else []
+            doubts += [] if is_term else [Doubt(clause, length_alone, is_brief)]
         # Alone, "GPU" and "instances" say what the list is about, and not what a price is for.
-        bare = clause if phrases else re.sub(rf"\b(?:{GPU}|{INSTANCE})\b", "", clause)
-        if (whole := understood(bare)) and (phrases or named or whole.tax):
-            if is_name or is_footer or is_brief:
-                said.append(whole._replace(gpus=None))
-            else:
-                doubts.append(Doubt(clause, whole, is_brief))
+        whole = understood(clause if phrases else re.sub(rf"\b(?:{GPU}|{INSTANCE})\b", "", clause))
+        if whole and (phrases or named or whole.tax) and (is_short or where != "note"):
+            said.append(whole._replace(gpus=None))
             continue
         doubts += [Doubt(phrase, understood(phrase), is_brief) for phrase in phrases]
-        if is_name:
-            said += named
-        else:
-            doubts += [Doubt(each.term or str(each.currency), each, is_brief) for each in named]
-        if re.fullmatch(DURATION, clause):
-            said += [PriceUnit(years=durations_in(clause)[0])] if any(each.term for each in said) else []
-            doubts.append(Doubt(clause, PriceUnit(term="reserved"), is_brief=False))
+        is_label = where == "name" or (where == "title" and len(clause.split()) <= _FEW_WORDS)
+        for each in named:
+            if is_label or (where == "title" and each.currency):
+                said.append(each)
+            else:
+                doubts.append(Doubt(each.term or str(each.currency), each, is_brief))
     return together([Remark(NOTHING, tuple(doubts)), *map(Remark, said)])
+
+
+def _clauses(prose: str) -> list[str]:
+    parts = map(str.strip, re.split(r"[;:()\[\]|–—]|(?<!\bmin)[.,](?!\d)(?! ?(?:vat|tax))| - ", prose))
+    return [part for part in parts if part and not _OF_SOMETHING_ELSE.search(part)]
+
+
+def _named_in(clause: str, is_advertising: bool) -> list[PriceUnit]:
+    """Its terms, and its currencies other than those of an amount."""
+    is_hedged = is_advertising or _HEDGE.search(re.sub(f"{TERMS['on-demand']}|no upfront", "", clause))
+    currencies = currencies_in(re.sub(rf"(?:{CURRENCY}) ?\d|\d ?(?:{CURRENCY})", " ", clause))
+    return [*([] if is_hedged else _terms_in(clause)), *(PriceUnit(currency=name) for name in currencies)]
 
 
 def titles_of(table: Table, heading: str, texts: Mapping[int, str]) -> dict[int, Remark]:
@@ -105,14 +129,24 @@ def titles_of(table: Table, heading: str, texts: Mapping[int, str]) -> dict[int,
     `texts` are the rows that are only text, by line, and `heading` is that of the accelerators.
     """
     last = max((line for line in table.lines if line not in texts), default=0)
-    above = [remark_in(text, is_name=True) for text in (*table.titles, heading) if text]
-    whole = together(
-        [*above, *(remark_in(text, is_footer=True) for line, text in texts.items() if line > last)]
-    )
+    above = [remark_in(text, "title") for text in (*table.titles, heading) if text]
+    whole = together([*above, *(remark_in(text, "footer") for line, text in texts.items() if line > last)])
     sections = {0: whole._replace(unit=whole.unit.over(unit_in(table.unit)))}
-    for line, text in texts.items():
-        if line < last and (own := remark_in(text, is_name=True)) != Remark():
-            sections[line] = Remark(own.unit.over(sections[0].unit), (*own.doubts, *whole.doubts))
+    before = sections[0]
+    for line, text in ((line, text) for line, text in texts.items() if line < last):
+        own = remark_in(text, "title")
+        if not own.unit.term and re.match(r"(standard|regular|dedicated)\b", plain(text)):
+            own = own._replace(unit=own.unit._replace(term="on-demand"))
+        unit, doubts = own.unit.over(sections[0].unit), [*own.doubts, *whole.doubts]
+        # "Europe" may be a part of "Spot instances", or come after it.
+        earlier = [before.unit, *(doubt.unit for doubt in before.doubts if doubt.unit)]
+        for term in (
+            {each.term for each in earlier} - {None, "on-demand", unit.term} if not own.unit.term else ()
+        ):
+            doubts.append(Doubt(str(term), PriceUnit(term=term), is_brief=False))
+        sections[line] = before = Remark(
+            unit, tuple(dict.fromkeys(doubts)), own.on_support or whole.on_support
+        )
     return sections
 
 
@@ -127,12 +161,13 @@ def together(remarks: Iterable[Remark]) -> Remark:
             unit = agreed(unit, *parts)
         except ValueError:
             doubts += [Doubt(str(getattr(part, name)), part, is_brief=False) for part in parts]
-    return Remark(unit, tuple(dict.fromkeys(doubts)))
+    return Remark(unit, tuple(dict.fromkeys(doubts)), max((each.on_support for each in own), default=""))
 
 
 def _terms_in(prose: str) -> list[PriceUnit]:
     found = [term for phrase in re.findall(rf"\b(?:{_ANY_TERM})\b", prose) if (term := _term_of(phrase))]
     lengths = durations_in(prose)
+    found = found or (["reserved"] if lengths and _BINDING.search(prose) else [])
     years = lengths[0] if len(lengths) == 1 and not re.search(r"\d ?(to|-|–) ?\d", prose) else None
     return [
         PriceUnit(term=term, years=years if term == "reserved" else None) for term in dict.fromkeys(found)
@@ -156,7 +191,7 @@ def term_in(cell: str, heading: str) -> PriceUnit:
     elif unit.period in ("second", "minute", "hour"):
         # That is how often the meter is read, and no unit of the price.
         unit = unit._replace(period=None)
-    return unit._replace(term=unit.term or ("reserved" if unit.years else None))
+    return unit
 
 
 def _term_among_words(prose: str, cell: str, heading: str) -> PriceUnit:
@@ -182,7 +217,8 @@ def refuse_doubts(doubts: Iterable[Doubt], read: PriceUnit, stated: PriceUnit) -
         ]
         if any(not getattr(stated, name) or (is_brief and name != "term") for name in differing):
             raise ValueError(
-                f"a title or another cell says {phrase!r}, and the price's heading does not; say it there "
+                f"a title, a footer or another cell says {phrase!r}, and the price's heading does "
+                "not; say it there "
                 "or in a column named unit, term or gpus, or remove it"
             )
 

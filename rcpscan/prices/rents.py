@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from rcpscan.prices.believable import believable_hour
-from rcpscan.prices.descriptions import Description, may_count_gpus
+from rcpscan.prices.descriptions import Description
 from rcpscan.prices.hardware import SetAside, hints_at_instance
 from rcpscan.prices.purchases import years_in
 from rcpscan.prices.quotes import Goods, Reading, Wanted
@@ -43,6 +43,8 @@ def unit_of(row: Description, own: PriceUnit, setting: Setting) -> tuple[PriceUn
     if own.term not in (None, "on-demand") and setting.has_term_columns:
         said = [each._replace(term=None, years=None) for each in said]
     stated = agreed(own, *said)
+    if row.years and stated.term in (None, "reserved") and not (stated.years or setting.has_term_columns):
+        stated = stated._replace(years=years_in(*row.years))
     stated = stated._replace(term=stated.term or ("reserved" if stated.years else None))
     if setting.has_term_columns:
         stated = stated.over(PriceUnit(term="on-demand"))
@@ -58,9 +60,7 @@ def readings_of(row: Description, own: PriceUnit, setting: Setting) -> Readings:
         raise SetAside("no-utilisation")
     if row.problem:
         raise ValueError(row.problem)
-    years = (
-        (unit.years or (years_in(row.years, "") if row.years else None)) if unit.term == "reserved" else None
-    )
+    years = unit.years if unit.term == "reserved" else None
     period, factor = _period(unit, years)
     if (unit.multiple or 1) > 1 and not stated.multiple and period == "hour" and unit.period != "term":
         raise ValueError(
@@ -73,23 +73,28 @@ def readings_of(row: Description, own: PriceUnit, setting: Setting) -> Readings:
     sizes, question = _sizes(row, unit, bounds, setting.counts)
     ways = []
     for gpus, per_gpu, how, least, most in sizes:
-        is_machine = bool(
-            row.gives_host or row.hardware.is_instance or row.hardware.cloud or row.hardware.system
+        goods = Goods(
+            row.hardware.name,
+            gpus,
+            str(unit.term),
+            per_gpu and gpus > 1,
+            _is_machine(row, gpus),
+            period,
+            years,
         )
-        is_counted = gpus > 1 or bool(row.hardware.gpus or row.hardware.named)
-        goods = Goods(row.hardware.name, gpus, str(unit.term), per_gpu and gpus > 1, False, period, years)
-        goods = goods._replace(machine=is_machine and is_counted and not (row.hardware.system and gpus == 1))
-        ways.append(Reading(goods, factor, unit.currency, unit.tax, how, least, most))
+        is_assumed = bounds and row.hardware.gpus and gpus > 1 and not unit.per
+        little = min(bounds[0] * gpus, bounds[1]) * factor if bounds and is_assumed else 0
+        ways.append(Reading(goods, factor, unit.currency, unit.tax, how, least, most, little))
+    read = unit.over(PriceUnit(period="hour"))
     if not ways[1:]:
-        read = unit._replace(gpus=ways[0].goods.gpus, period=unit.period or "hour")
-        read = read._replace(per=unit.per or ("instance" if row.hardware.gpus or read.gpus != 1 else None))
-        settled = stated._replace(gpus=unit.gpus or row.hardware.gpus or row.hardware.named)
-        refuse_doubts([*row.remark.doubts, *setting.titles.doubts], read, settled)
-    else:
-        refuse_doubts(
-            [*row.remark.doubts, *setting.titles.doubts], unit.over(PriceUnit(period="hour")), stated
+        gpus = ways[0].goods.gpus
+        read = read._replace(
+            gpus=gpus, per=unit.per or ("instance" if row.hardware.gpus or gpus > 1 else None)
         )
-    _refuse_other_counts(row, unit)
+    settled = stated._replace(gpus=unit.gpus or row.hardware.gpus or row.hardware.named)
+    refuse_doubts([*row.remark.doubts, *setting.titles.doubts], read, settled)
+    if unit.per != "GPU":
+        row.refuse_other_counts()
     readings = Readings(ways, question, (period == "month" and not unit.multiple) or unit.period == "term")
     return _held_to_its_period(readings, unit, own, believable)
 
@@ -125,6 +130,10 @@ def _sizes(
     say_which = "say 'per GPU' or 'per instance' in its heading or after it"
     if stated:
         agreed(PriceUnit(gpus=stated), PriceUnit(gpus=hardware.named))
+        if unit.per == "instance" and not unit.gpus and stated > (hardware.system or stated):
+            raise ValueError(
+                f"the price could be for one {hardware.name} or for {stated} GPUs; give it per GPU"
+            )
         if hardware.system in (None, stated) or per_gpu:
             return [_Size(stated, per_gpu)], ""
         return [_Size(stated, most=most * stated)], (
@@ -159,20 +168,17 @@ def _sizes(
     return ([_Size(1, most=most)], question) if row.gives_host or row.counted else ([_Size(1)], "")
 
 
-def _refuse_other_counts(row: Description, unit: PriceUnit) -> None:
-    for heading in row.counted if unit.per != "GPU" else ():
-        if may_count_gpus(heading):
-            raise ValueError(
-                f"it is unclear what the number under {heading!r} means for the price; head the "
-                "column gpus if "
-                "it counts the GPUs of an instance, and otherwise work it into the price and remove it"
-            )
+def _is_machine(row: Description, gpus: int) -> bool:
+    """A price for one GPU with no count is a rate, whatever else the row describes."""
+    hardware = row.hardware
+    is_described = row.gives_host or hardware.is_instance or hardware.cloud or (hardware.system and gpus > 1)
+    return bool(is_described and (gpus > 1 or hardware.gpus or hardware.named))
 
 
 def _held_to_its_period(
     readings: Readings, unit: PriceUnit, own: PriceUnit, believable: tuple[float, float] | None
 ) -> Readings:
-    """ "Monthly" in a title or a column of terms may only say when the bill comes."""
+    """The word monthly in a title or a column of terms may only say when the bill comes."""
     if readings.ways[1:] or own.period or not believable:
         return readings
     (way,) = readings.ways

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.files import decoded
+from rcpscan.prices.headers import is_row_of_units, merged
 from rcpscan.tabular import TITLE_LINES, find_header, top_lines
 from rcpscan.text import words
 
@@ -60,7 +61,11 @@ def tables_in(data: bytes, path: Path, is_header: IsHeader) -> Tables:
     else:
         found = Tables(_of_text(decoded(data, path)[0], path, is_header), [])
     if not found.tables:
-        raise InputError(f"{path}: no header row with an accelerator and a price. Write: accelerator,price")
+        raise InputError(
+            f"{path}: no header row with an accelerator and a price. Head one column accelerator, "
+            "and one price. "
+            "Prices of several vendors need a row each, and a column named vendor."
+        )
     return found
 
 
@@ -73,15 +78,17 @@ def _of_text(text: str, path: Path, is_header: IsHeader) -> list[Table]:
     stream.seek(sum(map(len, top[: header.above + 1])))
     reader = csv.reader(stream, delimiter=header.separator, skipinitialspace=True, strict=True)
     numbered = ((reader.line_num + header.above + 1, list(map(str.strip, row))) for row in reader)
-    titles = [cell.strip('" \n') for line in top[: header.above] for cell in line.split(header.separator)]
+    above = [[cell.strip('" \n') for cell in line.split(header.separator)] for line in top[: header.above]]
     try:
-        return [_table(header.headings, numbered, path)._replace(titles=titles, separator=header.separator)]
+        return [_table(above, header.headings, numbered, path)._replace(separator=header.separator)]
     except csv.Error as error:
         where = f"{path}:{reader.line_num + header.above + 1}"
         raise InputError(f"{where}: cannot be read as a table ({error}). Check its quotes.") from None
 
 
-def _table(headings: list[str], numbered: Iterator[tuple[int, list[str]]], path: Path) -> Table:
+def _table(
+    above: list[list[str]], headings: list[str], numbered: Iterator[tuple[int, list[str]]], path: Path
+) -> Table:
     table, width = Table(headings, [], []), len(headings)
     for line, row in numbered:
         # A header met again is where two exports were joined.
@@ -93,7 +100,16 @@ def _table(headings: list[str], numbered: Iterator[tuple[int, list[str]]], path:
                     f"{path}: has more than the limit of {limits.PRICE_LIST_ROWS:,} rows. Keep those "
                     "with GPUs."
                 )
-    return table
+    # A lone word in the first column is a title, or the heading of a section.
+    if table.rows and any(table.rows[0][1:]) and is_row_of_units(table.rows[0], headings):
+        headings = merged(headings, table.rows[0], units_below=True)
+        del table.rows[0], table.lines[0]
+    elif (
+        above and sum(map(bool, above[-1])) > 1 and not above[-1][0] and is_row_of_units(above[-1], headings)
+    ):
+        *above, units = above
+        headings = merged(units + [""] * width, headings, units_below=False)
+    return table._replace(headings=headings, titles=[cell for row in above for cell in row if cell])
 
 
 def _of_workbook(data: bytes, path: Path, is_header: IsHeader) -> Tables:
@@ -110,9 +126,10 @@ def _of_workbook(data: bytes, path: Path, is_header: IsHeader) -> Tables:
             notes += [f"The sheet {name!r} has no table of prices, and gave no offer."] if rows else []
             elsewhere += [cell for row in top for cell in row if words(cell) & {"prices", "amounts"}]
             continue
-        titles = [name, *(cell for _, row in rows[:above] for cell in row)]
-        table = _table(rows[above][1], iter(rows[above + 1 :]), path)
-        tables.append(table._replace(titles=titles, hidden=hidden, sheet=name))
+        table = _table(
+            [[name], *(row for _, row in rows[:above])], rows[above][1], iter(rows[above + 1 :]), path
+        )
+        tables.append(table._replace(hidden=hidden, sheet=name))
     return Tables(
         [
             each._replace(titles=[*each.titles, *elsewhere], sheet=each.sheet if tables[1:] else None)

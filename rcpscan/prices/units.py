@@ -27,12 +27,13 @@ HOURS = {
     "hour": 1,
     "day": 24,
     "month": HOURS_A_MONTH,
+    "quarter": 3 * HOURS_A_MONTH,
     "year": HOURS_A_YEAR,
 }
 TERMS = {
     "on-demand": r"on[- ]?demand|pay[- ]as[- ]you[- ]go|payg|(?:no|without) (?:commitment|contract)",
     "spot": r"spot|pre-?emptible|pre-?emptable|interruptible|evictable|low[- ]priority",
-    "reserved": r"reserved?|reservations?|committed(?: use)?|commit(?:ment)?|savings plan|prepaid|cud",
+    "reserved": r"reserved?|reservations?|committed(?: use)?|commit(?:ment)?|savings plans?|prepaid|cud",
     "purchase": r"purchased?|buy|bought|capex|one[- ](?:time|off)",
     "other": r"serverless|dev ?test(?: consumption)?",
 }
@@ -86,17 +87,19 @@ _WORDS = {
     r"\b(?:h|hrs?|hours?|hourly)\b": PriceUnit(period="hour"),
     r"\b(?:days?|daily)\b": PriceUnit(period="day"),
     r"\b(?:mo|mon|mth|months?|monthly|pcm)\b": PriceUnit(period="month"),
+    r"\b(?:quarter|quarterly)\b": PriceUnit(period="quarter"),
     r"\b(?:yr|years?|yearly|annual|annually|annum|p\.? ?a)\b": PriceUnit(period="year"),
     r"\b(?:k|tsd|thousands?)\b": PriceUnit(multiple=1e3),
     r"(?<!/)(?<!/ )(?<!per )\bm\b|\b(?:mn|mio|millions?)\b": PriceUnit(multiple=1e6),
     r"\bcents?\b|¢": PriceUnit(multiple=0.01),
+    r"\bpence\b": PriceUnit(multiple=0.01, currency="GBP"),
     rf"\b(?:{GPU})\b": PriceUnit(per="GPU"),
     rf"\b(?:{_NODE})\b": PriceUnit(per="instance", is_of_node=True),
     rf"\b(?:{INSTANCE}|total)\b": PriceUnit(per="instance"),
-    rf"\b(?:{MONEY}|per|p|an?|in|for|of|the|and|all|are|is|list|quoted?|shown|amounts?|figures|retail"
+    rf"\b(?:{MONEY}|per|p(?=/)|effective|an?|in|for|of|the|and|all|are|is|list|quoted?|shown|amounts?|figures|retail"
     r"|unit|term"
     r"|contract|standard|public|current|offered|our|linux|internal|external|academic|commercial"
-    r"|no upfront)\b": NOTHING,
+    r"|no upfront|min(?:imum)?)\b": NOTHING,
 }
 _WORD_BREAK = r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z]{3})|(?<=[A-Z][a-z]))(?=[A-Z][a-z]{2})|_"
 _THOUSANDS = r"(?<![\d,./])(?<!per )(?:[x×] ?)?(?:1[,.]?|['’])?000(?:'?s)?\b"
@@ -168,12 +171,15 @@ def split_amount(cell: str) -> tuple[str, str]:
     """`$2.50/hr` is the digits 2.50, and the words `$ /hr`."""
     if simple := _SIMPLE_AMOUNT.fullmatch(cell):
         return simple[2], simple[1]
-    found = _AMOUNT.fullmatch(normalize("NFKC", cell).strip())
+    if cell.startswith(("#", "Err")):
+        raise ValueError(f"{cell!r} is the error of a formula, and no amount; mend it in the spreadsheet")
+    found = _AMOUNT.fullmatch(unmarked(cell))
     if not found:
         raise ValueError(UNSAVED if cell == UNSAVED else f"{cell!r} is no amount; write it like 2.50")
     before, digits, after = found.groups()
     if _RANGE.match(after):
         raise ValueError(f"{cell!r} is a range; give the one price that you would pay")
+    after = re.sub(r"^([pc])\b", lambda small: "pence" if small[1] == "p" else "cents", after)
     is_negative = "-" in before or "−" in before or (before.startswith("(") and after.endswith(")"))
     return "-" * is_negative + digits.replace("−", "-").rstrip(",."), f"{before} {after}"
 
@@ -188,7 +194,12 @@ def number_in(digits: str, *, is_large: bool, point_may_group: bool) -> float:
     return parse_number(digits, point_may_group=point_may_group)
 
 
+def unmarked(text: str) -> str:
+    """Without the marks of footnotes, of which a raised 2 would otherwise become a digit."""
+    return normalize("NFKC", re.sub(r"[⁰¹²³⁴-⁹†‡]|\^\d|\*+(?=[\s/)]|$)(?! ?\d)", "", text)).strip()
+
+
 @lru_cache(4096)
 def plain(text: str) -> str:
-    spaced = re.sub(_WORD_BREAK, " ", normalize("NFKC", text))
+    spaced = re.sub(_WORD_BREAK, " ", unmarked(text))
     return " ".join(spaced.casefold().split())

@@ -130,11 +130,12 @@ def _shown_by(code: str) -> str:
             else quoted + escaped + loose
         )
     # A comma after the digits shows thousands of a number that is stored in full.
-    if re.search(r"[0#],+(?![0#,])", bare):
-        text = re.sub(
-            r"(?i)\b(?:[kmt](?=eur|usd|gbp|chf)|(?:k|m|mn|mio|tsd|thousands?|millions?)\b)", "", text
-        )
-    return " ".join(text.split())
+    return _without_multiple(text) if re.search(r"[0#],+(?![0#,])", bare) else " ".join(text.split())
+
+
+def _without_multiple(text: str) -> str:
+    multiples = r"(?i)\b(?:[kmt](?=eur|usd|gbp|chf)|(?:k|m|mn|mio|tsd|thousands?|millions?)\b)"
+    return " ".join(re.sub(multiples, "", text).split())
 
 
 def _of_ods(archive: ZipFile) -> dict[str, Marks]:
@@ -159,7 +160,7 @@ def _mark_ods_row(element: Element, row: int, marks: Marks) -> int:
         marks.height, marks.width = rows.stop, max(marks.width, columns.stop)
         if marks.height * marks.width > limits.WORKBOOK_CELLS:
             break
-        if shown := "%" if said.get("value-type") == "percentage" else said.get("currency"):
+        if shown := _shown_in_ods(said, " ".join("".join(each.itertext()) for each in cell.findall("{*}p"))):
             for each in rows:
                 marks.formats[each] |= dict.fromkeys(columns, shown)
         if "value-type" not in said and len(cell) == 0:
@@ -169,6 +170,19 @@ def _mark_ods_row(element: Element, row: int, marks: Marks) -> int:
     if _attribute(element, "visibility") in ("collapse", "filter"):
         marks.hidden.update(range(row, min(rows.stop, marks.height, limits.WORKBOOK_CELLS)))
     return rows.stop
+
+
+def _shown_in_ods(said: dict[str, str], shown: str) -> str:
+    """An ODS cell keeps the text that its format gave, so the number is taken out of that."""
+    if said.get("value-type") not in ("float", "currency"):
+        return "%" if said.get("value-type") == "percentage" else ""
+    number = re.search(r"\d([\d.,'’\s]*\d)?([eE][-+]?\d+)?", shown)
+    text = f"{shown[: number.start()]} {shown[number.end() :]}".strip("-−() ") if number else ""
+    if currency := said.get("currency"):
+        return f"{currency} {''.join(text.partition('/')[1:])}".strip()
+    value = abs(float(said.get("value", 0)))
+    is_in_full = number and re.sub(r"\D", "", number[0]).startswith((f"{value // 1:.0f}", f"{value:.0f}"))
+    return text.strip() if is_in_full else _without_multiple(text)
 
 
 def _attribute(element: Element, name: str) -> str:

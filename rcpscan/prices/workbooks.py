@@ -49,7 +49,7 @@ def sheets_in(data: bytes, path: Path) -> tuple[list[Sheet], list[str]]:
             f"{path}: cannot be read as a workbook ({reason}). Save it again, or as CSV."
         ) from None
     if not marks:
-        notes.append("This kind of workbook does not show hidden rows or currency formats. Save it as .xlsx.")
+        notes.append("This kind of workbook does not show hidden rows or number formats. Save it as .xlsx.")
     return sheets, notes
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from rcpscan.errors import InputError
 from rcpscan.records.settings import Scope, Settings
-from rcpscan.settings.quantities import one_currency
+from rcpscan.settings.quantities import code_of, one_currency
 
 _PRICES = ("price", "prices")
 _OF_A_LIST = ("prices", "offers", "price_lists", "named_lists")
@@ -61,6 +61,9 @@ def _overridden(older: Settings, newer: Settings) -> Settings:
         if newer.named_lists and not newer.currency:
             lists = replace(newer.named_lists, older_currency=older.currency)
             changes |= {"named_lists": lists, "currency": None}
+    if newer.currency and older.currency and code_of(newer.currency) != code_of(older.currency):
+        # The rates were into the other currency.
+        kept.pop("exchange", None)
     if not newer.has_price_list and (older.prices or older.offers):
         for name in (name for name in _OF_ITS_READING if changes.get(name, kept.get(name)) != kept.get(name)):
             option = name.removesuffix("s")

@@ -96,7 +96,7 @@ def test_9_the_workbook_equals_the_json(desk, files, rows, deadline, later, used
     source, rows = desk.folder(files), [*rows, *(row._replace(vendor=f"Also {row.vendor}") for row in rows)]
     rcpscan.plan(source, out=desk.root / "plan", **desk.asked(rows, deadline))
     plan = desk.plan(source, rows, later, utilisation=used)
-    is_used = any(each.offer and each.offer.purchase for each in plan.options)
+    is_used = any(each.offer and each.offer.is_held for each in plan.options)
     inputs = {"deadline": later} | ({"utilisation": used} if is_used else {})
     cells = recalculated(desk.root / "plan" / "report.xlsx", "Cost", **inputs) if plan.options else []
     by_label = {row["Option"].removesuffix(" (predicted)"): row for row in cells}

@@ -105,7 +105,7 @@ def test_5_a_price_in_other_units_costs_the_same(desk, files, rows, deadline, da
     source, respelt = desk.folder(files), []
     for row in rows:
         per_gpu, monthly = data.draw(st.booleans()), data.draw(st.booleans())
-        amount = row.price * (1 if per_gpu else row.gpus) * (730 * 0.7 if monthly else 1)
+        amount = row.price * (1 if per_gpu else row.gpus) * (730 * (1 if row.term else 0.7) if monthly else 1)
         unit = f"per {'GPU' if per_gpu else 'instance'} per {'month' if monthly else 'hour'}"
         respelt.append(row.cells() | ({} if row.bought else {"price": f"{amount:.6f}", "unit": unit}))
     was, chosen = costs(desk.plan(source, rows, deadline))

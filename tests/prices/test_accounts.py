@@ -127,6 +127,14 @@ def test_rates_convert_into_the_currency(save):
         read_lists(save("gpu,price\nB200,$5\nH100,£4\nH200,3"), exchange="GBP=1.3")
 
 
+def test_a_studys_rates_do_not_hold_for_another_currency(save):
+    save("gpu,price\nSynthetic,$5")
+    study = save('source = "demo"\nprices = "a.csv"\ncurrency = "EUR"\nexchange = { USD = 0.9 }', "s.toml")
+    assert set(rcpscan.summary(study).groups["price"]) == {4.5}
+    with pytest.raises(rcpscan.InputError, match="--currency GBP --exchange USD=RATE"):
+        rcpscan.summary(study, prices=study.with_name("a.csv"), currency="GBP")
+
+
 def test_a_reservation_costs_its_whole_year_and_the_headline_states_the_commitment(save):
     path = save("vendor,gpu,gpus,price,term\nA,B200,8,38,3-year reserved")
     asked = {"prices": path, "utilisation": "80%"}

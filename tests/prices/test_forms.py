@@ -73,6 +73,20 @@ def test_valid_utf8_is_never_read_as_anything_else(tmp_path, text):
         "Monthly prices\ngpu,price\nH100,730",
         "gpu,price (per day)\nH100,48",
         "gpu,price (cents)\nH100,200",
+        "gpu,price\nH100,200p",
+        "gpu,gpus,PRICE/GPU/HR*\nH100²,8¹,$2³",
+        "gpu,gpus,GPU price per hour\nH100,8,2",
+        "gpu,gpus,price per GPU-hour\nH100,1-8,2",
+        "gpu,price,Year,Month\nH100,2,2025,12",
+        "gpu,gpus,price\n,,per GPU\nH100,8,2",
+        "Reserved capacity: contact sales\nAnnual rate card\ngpu,price\nH100,2\nBilled per second",
+        "gpu,price\nH100,2\nStorage is 0.10 per GB per month\nSupport: per month",
+        "gpu,price,notes\nH100,2,\nH100,1,sold out\nH100,from 1,\nH100 (shared),1,\nH100 20GB,1,",
+        "time stamp,date,gpu,price\n,2027-01-02 00:44,H100,1\n,2027-01-02 3:23 pm,H100,2",
+        "gpu,price,notes\nH100,1,12 month minimum",
+        "gpu,price,years\nH100,1,3",
+        "gpu,price,type\nH100,1,1yr",
+        "gpu,price\nSavings Plans\nH100,1",
         "gpu,price\nH100,0.000555555556/s",
         "gpu,price excl. VAT,price incl. VAT\nH100,2,2.4",
         "gpu,price\nH100,2 excl. VAT",
@@ -106,6 +120,9 @@ def test_what_a_price_is_for(read, text):
         "gpu,price,notes\nH100,1,spot\nH100,2,",
         "gpu,price\nH100,1 (spot)\nH100,2",
         "vendor,gpu,price\nA (spot),H100,1\nA,H100,2",
+        "gpu,price\nSpot instances\nH100,1\nDedicated servers\nH100,2",
+        ",,On demand,,Spot,\ngpu,gpus,per node,per GPU,per node,per GPU\nH100,8,16,2,8,1.00",
+        "gpu,On demand,Spot\n,per GPU,per GPU\nH100,2,1.00",
         "On-demand prices\ngpu,price\nH100,2\nSpot instances\nH100,1",
         "Spot\ngpu,price\nH100,1\n\nOn demand\ngpu,price\nH100,2",
     ],
@@ -174,6 +191,9 @@ def test_a_column_for_the_form_or_memory_narrows_the_chip(read):
         ("purchase,total support,years,kw", "0.4 million,40000,4,14", ""),
         ("purchase,support for the term,years,kw", "400000,10%,4,14", ""),
         ("purchase,support,years,kw", "400,10,4,14", "All amounts in thousands of EUR\n"),
+        ("purchase,3-year support,months,kw", "400000,30000,48,14", ""),
+        ("purchase,support,term,kw", "400000,40000 one-time,4 years,14", ""),
+        ("purchase,support per quarter,years,kw", "400000,2500,4,14", ""),
         ("price,term,support,years,kw", "400000,purchase,10000,4,14", ""),
     ],
 )
@@ -190,7 +210,17 @@ def test_a_purchase_in_any_units(read, headings, cells, title):
         ("gpu;price\nH100;1.250", ":2: '1.250' could be"),
         ("gpu,price\n\nH100,", "no row is an offer.*1 for no price"),
         ("gpu,price\nH100,2-3", "is a range"),
-        ("gpu,price\nH100,from 2", "what 'from'"),
+        ("gpu,price\nH100,about 2", "what 'about'"),
+        ("gpu,gpus,price\n,8,20", ":2: Set aside as implausible: it has a count of GPUs and no accelerator"),
+        ("vendor,gpu,price\nA,H100,2\nB, K80,H100,1", ":3: more cells"),
+        ("gpu,price\nSpot\nH100,1\nEurope\nH100,2", ":5: .* says 'spot'"),
+        ("gpu,term,payment option,price\nH100,3 years,Partial Upfront,1", "under 'payment option'"),
+        ("gpu,gpus,price per system\nDGX B200,16,48", "one DGX B200 or for 16"),
+        ("gpu,qty,purchase,years\nDGX B200,2,800000,4", "under 'qty'"),
+        ("gpu,gpus,purchase,support,years\nB200,8,400000,3 years,4", "is no amount"),
+        ("gpu,gpus,purchase,support,years\nB200,8,400000,0.08,4", "check its unit"),
+        ("In kEUR\ngpu,gpus,purchase,support,years\nB200,8,400,10000 EUR,4", "check its unit"),
+        ("gpu,gpus,purchase,support,years\nB200,8,400000,1000,4\nSupport: per month", "'support per month'"),
         ("gpu,price\nH100,#REF!", "no amount"),
         ("H100,2", "no header row"),
         ('gpu,price,note\nH100,2,"open\nB200,5,', "quotes"),
@@ -236,11 +266,31 @@ def test_what_can_be_read_two_ways_stops_the_plan(read, rows, message):
         read(rows)
 
 
+@pytest.mark.parametrize(
+    "row", ["DGX B200,16,400000 per system", "2x DGX B200,16,800000", "DGX B200,16,800k total"]
+)
+def test_a_bid_of_several_systems_beside_a_line_that_is_no_bid(tmp_path, row):
+    (tmp_path / "a.csv").write_text(f"gpu,gpus,purchase,years\n{row},4\nInstallation,,20000,")
+    plan = rcpscan.plan(benchmark="llama2_70b_lora", prices=tmp_path / "a.csv", utilisation=0.5).results
+    assert [(each.gpus, each.price) for each in plan.settings.offers] == [(16, 800_000)]
+
+
+def test_the_price_of_an_instance_that_looks_like_one_gpus_is_named(read):
+    lists = [read(f"gpu,gpus,{heading}\nB200,8,5.5").price_lists for heading in ("price", "price per node")]
+    assert [[each.code for each in own.findings] for (own,) in lists] == [["price-low"], []]
+
+
 def test_all_unclear_rows_are_listed_at_once_and_only_those_that_could_count(tmp_path, cli):
     rows = ["B200,2-3,", "B200,~5,", "B200,5,", "B200,2-3,", "K80,2-3,", "B200,2-3,spot"]
     (tmp_path / "a.csv").write_text("\n".join(["gpu,price,term", *rows]))
     lines = cli("plan", "--benchmark", "llama2_70b_lora", "--prices", "a.csv", status=2).stderr.splitlines()
     assert [line.split(": ")[1] for line in lines] == ["a.csv:2 (and line 5)", "a.csv:3"]
+
+
+def test_a_second_table_is_noticed_though_its_heading_is_no_chip(tmp_path):
+    (tmp_path / "a.csv").write_text("gpu,price\nB200,5\nmodel,spot price\nB200,2\nSee a, b, and c")
+    with pytest.raises(rcpscan.InputError, match=r"^[^\n]*:3: starts a second table[^\n]*$"):
+        rcpscan.plan(benchmark="llama2_70b_lora", prices=tmp_path / "a.csv")
 
 
 def test_a_key_of_a_table_that_is_no_accelerator_is_refused(read):

@@ -54,6 +54,26 @@ def test_a_format_gives_thousands_and_percentages(tmp_path, purchase):
     assert (found.offers[0].price, found.offers[0].support, found.currency) == (400_000, 10_000, "EUR")
 
 
+@pytest.mark.parametrize(
+    ("value", "shown"), [(400, "CHF 400.00 k"), (400_000, "400 kCHF"), (400_000, "400'000 CHF")]
+)
+def test_an_ods_cell_counts_with_the_text_that_its_format_shows(tmp_path, value, shown):
+    cell = f'<table:table-cell office:value-type="float" office:value="{value}">'
+    cell += f"<text:p>{shown}</text:p></table:table-cell>"
+    rows = [["gpu", "gpus", "purchase", "years"], ["B200", 8, cell.encode(), 4]]
+    found = read_lists(save_ods(tmp_path / "a.ods", rows))
+    assert (found.offers[0].price, found.currency) == (400_000, "CHF")
+
+
+def test_two_sheets_with_one_bid_must_agree(tmp_path):
+    sheets = {
+        name: [["gpu", "gpus", "purchase", "years"], ["B200", 8, price, 4]]
+        for name, price in (("A", 4e5), ("B", 5e5))
+    }
+    with pytest.raises(rcpscan.InputError, match="two sheets"):
+        read_lists(save_xlsx(tmp_path / "a.xlsx", sheets))
+
+
 def test_each_sheet_is_read_or_named(tmp_path):
     sheets = {"Read me": [["Ask us"]], "On demand": ROWS[:3], "Spot": [HEADER, ["A", "B200", 2]]}
     path = save_xlsx(tmp_path / "a.xlsx", sheets)
