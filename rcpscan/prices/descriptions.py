@@ -37,6 +37,7 @@ _COUNTING = re.compile(
     r"|num|number|amount|)$"
 )
 _TERM_OF_A_VENDOR = re.compile(r"(?i)[(\[ ]((?:spot|preemptible|reserved|on[- ]demand)[^)\]]*[)\]]|spot)$")
+_MORE_THAN_A_NAME = re.compile(r"[=)\]]|spot|total|sum|average|mean|median")
 _ANY, _A_COUNT = "given", "2"
 
 
@@ -90,6 +91,8 @@ def _of_an_unknown(cell: str) -> str:
 
 
 def _of_a_vendor(cell: str) -> str:
+    if not _MORE_THAN_A_NAME.search(cell.casefold()):
+        return ""
     if cell == UNSAVED or _TOTAL.fullmatch(cell):
         return cell
     return found[1] if (found := _TERM_OF_A_VENDOR.search(cell)) else ""

@@ -1,7 +1,7 @@
 """From the accounts of all lists to the offers that count, in one currency."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache
 from statistics import median
@@ -11,10 +11,11 @@ from rcpscan.errors import InputError
 from rcpscan.grouping import gathered
 from rcpscan.prices.currencies import Exchange
 from rcpscan.prices.hardware import family_of
-from rcpscan.prices.quotes import Account, Goods, Place, Quote, where
+from rcpscan.prices.quotes import Account, Place, Quote, where
 from rcpscan.records.base import Finding, validate
 from rcpscan.records.offers import MOST_RIVALS, Offer, vendor_key
 from rcpscan.records.price_lists import PriceList
+from rcpscan.rules.chips import chips_named
 from rcpscan.settings.quantities import code_of
 from rcpscan.text import counted, joined, listed
 
@@ -109,19 +110,17 @@ def _worth_keeping(ranked: Sequence[tuple[_Rank, Quote]], submitters: Set[str]) 
     A submitter's row prices its own systems, and a vendor's rows for one chip may outrank each other.
     """
     family = cache(family_of)
-    rows_for = Counter(
-        (vendor_key(each.vendor), family(each.reading.goods.accelerator)) for _, each in ranked
-    )
-    ahead, dropped = Counter[Goods](), set()
-    for at in sorted(range(len(ranked)), key=lambda at: (ranked[at][0][0], ranked[at][1].vendor)):
-        quote = ranked[at][1]
-        goods, vendor = quote.reading.goods, vendor_key(quote.vendor)
-        is_plain = not (quote.logs or goods.term == "purchase" or vendor in submitters)
-        if is_plain and rows_for[vendor, family(goods.accelerator)] == 1:
-            # One more than is listed stays, by which the plan can tell that there were more.
-            ahead[goods] += 1
-            if ahead[goods] > MOST_RIVALS + 1:
-                dropped.add(at)
+    whose = [(vendor_key(each.vendor), family(each.reading.goods.accelerator)) for _, each in ranked]
+    # A name such as "NVIDIA" may stand for any of the vendor's chips.
+    vague = {vendor for vendor, chip in whose if not chips_named(chip)}
+    rows_for, rivals = Counter(whose), defaultdict(list)
+    for at, (rank, quote) in enumerate(ranked):
+        vendor, chip = whose[at]
+        is_bid = quote.logs or quote.reading.goods.term == "purchase"
+        if rows_for[vendor, chip] == 1 and not (is_bid or vendor in submitters or vendor in vague):
+            rivals[quote.reading.goods].append((rank[0], quote.vendor, at))
+    # One more than is listed stays, by which the plan can tell that there were more.
+    dropped = {at for own in rivals.values() for _, _, at in sorted(own)[MOST_RIVALS + 1 :]}
     return [quote for at, (_, quote) in enumerate(ranked) if at not in dropped]
 
 

@@ -161,7 +161,8 @@ class TableReader:
         if UNSAVED in (own[role].text for role in ("purchase", "support", "kw", "years") if role in own):
             raise ValueError(UNSAVED)
         reading, price, support = purchase_of(row, own, titles, self.wanted.currency, self.point_may_group)
-        return Quote(reading, price, *own["purchase"], *origin, support)
+        text, heading = own["purchase"]
+        return Quote(reading, price, text, heading, *origin, support)
 
     def _logs(self, cell: str, line: int, row: Description) -> tuple[str, Path]:
         """A name that is safe to publish, and the place."""

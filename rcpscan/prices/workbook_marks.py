@@ -74,7 +74,10 @@ class _SheetReader:
                 self.cell, place = attributes, attributes.get("r")
                 self.column = _column(place.rstrip("0123456789")) if place else self.column + 1
             case "v" | "is" | "f" as part:
-                marks.height, marks.width = max(marks.height, self.row + 1), max(marks.width, self.column + 1)
+                if self.row >= marks.height:
+                    marks.height = self.row + 1
+                if self.column >= marks.width:
+                    marks.width = self.column + 1
                 if shown := self.shown.get(self.cell.get("s", "0")):
                     marks.formats[self.row][self.column] = shown
                 # A formula whose result is text may rightly be empty.

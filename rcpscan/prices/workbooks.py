@@ -15,7 +15,6 @@ from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.prices.units import UNSAVED
 from rcpscan.prices.workbook_marks import Marks, marks_in
-from rcpscan.text import joined
 
 _DAMAGED = (CalamineError, BadZipFile, ZlibError, ParseError, ExpatError, LookupError, ValueError, EOFError)
 
@@ -82,7 +81,10 @@ def _rows(sheet: CalamineSheet, marks: Marks) -> Iterator[tuple[int, list[str]]]
     for number, values in enumerate(stream):
         if values.count("") < len(values):
             formats = marks.formats.get(number, {})
-            cells = [_text(value, formats.get(column)) for column, value in enumerate(values, left)]
+            cells = [
+                value.strip() if type(value) is str else _text(value, formats.get(column))
+                for column, value in enumerate(values, left)
+            ]
             rows[number] = [""] * left + cells + [""] * (width - left - len(cells))
     for number, column in marks.formulas:
         row = rows.setdefault(number, [""] * width)
@@ -104,4 +106,5 @@ def _text(value: object, shown: str | None) -> str:
         return f"{value * 100:.15g}%"
     text = f"{value:.15g}"
     # Three decimals must not be taken for thousands after a point.
-    return joined(f"{text}0" if text[-4:-3] == "." else text, shown)
+    text += "0" if text[-4:-3] == "." else ""
+    return f"{text} {shown}" if shown else text

@@ -19,13 +19,16 @@ HOURS_A_MONTH = 730
 HOURS_A_YEAR = 8760
 MOST_RIVALS = 30
 """Of the rents that differ only in vendor and price, a plan lists this many."""
-_COMPANY = re.compile(r"(\W+(inc|corp|corporation|co|ltd|llc|gmbh|technologies|technology))+\W*$")
+_COMPANY = {"", "inc", "corp", "corporation", "co", "ltd", "llc", "gmbh", "technologies", "technology"}
 
 
 @lru_cache(2**17)
 def vendor_key(name: str | None) -> str:
     """Equal for "Dell" and "DELL Inc.", but not for a joint submitter such as "Dell_MangoBoost"."""
-    return "".join(filter(str.isalnum, _COMPANY.sub("", (name or "").casefold())))
+    first, *rest = re.split(r"[\W_]+", (name or "").casefold())
+    while rest and rest[-1] in _COMPANY:
+        rest.pop()
+    return first + "".join(rest)
 
 
 def length(years: float) -> str:
