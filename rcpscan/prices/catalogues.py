@@ -98,4 +98,9 @@ def _azure(table: Table, at: Mapping[str, int]) -> Catalogue:
     for row in table.rows:
         if row[at["type"]].casefold() == "reservation":
             row[at["unitofmeasure"]] = "for the term"
-    return Catalogue(table, "Azure")
+    # Each price has the day from which it holds, and none replaces another.
+    headings = [
+        "valid from" if at.get("effectivestartdate") == index else each
+        for index, each in enumerate(table.headings)
+    ]
+    return Catalogue(table._replace(headings=headings), "Azure")

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from rcpscan.prices.columns import NO, YES, Layout, Role
+from rcpscan.prices.columns import NO, YES, Layout
 from rcpscan.prices.hardware import FORM, SLICE, Hardware, SetAside, counts_in, hardware_of
+from rcpscan.prices.headings import Role
 from rcpscan.prices.remarks import MAY_SPEAK, Doubt, Remark, remark_in, term_in, together
 from rcpscan.prices.tables import Table
 from rcpscan.prices.units import (
@@ -20,6 +21,8 @@ from rcpscan.prices.units import (
     unit_in,
     unmarked,
 )
+from rcpscan.records.price_lists import Aside
+from rcpscan.rules.chips import chips_named
 from rcpscan.rules.machines import instance_named
 
 NUMBER = re.compile(r"[-+$€£x×]? ?\d[\d.,]* ?[%$€£x×]?")
@@ -30,14 +33,19 @@ _SOLD_OUT = re.compile(
     r"(?i)(currently )?(un-?available|not available|sold[- _]out|out[- _]of[- _]stock|discontinued|retired"
     r"|coming soon|wait[- ]?list(ed)?)\W*"
 )
-_NOTHING_TO_ADD = re.compile(r"(?i)[\W0]*(no|none|n/?a|included|free|false)?[\W0]*")
+_A_SLICE = re.compile(
+    r"(?i)\b[1-7]g\.\d+gb\b|^(a )?(mig|fractional gpu|(mig |gpu )?slice)$|^1/[2-8] (of|gpu)"
+)
+_NOTHING_TO_ADD = re.compile(r"(?i)1|[\W0]*(no|none|n/?a|included|free|false)?[\W0]*")
 _TELLS_HARDWARE = re.compile(f"(?i){FORM}|{SLICE}|[dh]gx|nvl|tpu")
 _COUNTING = re.compile(
     rf"\b(nodes|servers|systems|instances|qty|quantity|units|count|size|factor|hours|{GPU})\b|^(n|x"
     r"|num|number|amount|)$"
 )
-_TERM_OF_A_VENDOR = re.compile(r"(?i)[(\[ ]((?:spot|preemptible|reserved|on[- ]demand)[^)\]]*[)\]]|spot)$")
-_MORE_THAN_A_NAME = re.compile(r"[=)\]]|spot|total|sum|average|mean|median")
+_TERM_OF_A_VENDOR = re.compile(
+    r"(?<=\S)\s+(\W*(?:\d.*)?\b(?:spot|preemptible|reserved|commit\w*|on[- ]demand)\b.*)"
+)
+_MORE_THAN_A_NAME = re.compile(r"=|spot|preempt|reserved|commit|demand|total|sum|average|mean|median")
 _ANY, _A_COUNT = "given", "2"
 
 
@@ -54,13 +62,20 @@ class Description(NamedTuple):
     """The headings of whole numbers that nothing explains."""
     problem: str | None
     """What stops the plan, if the row turns out to count."""
+    aside: Aside | None
+
+    @property
+    def what_is_priced(self) -> tuple[object, ...]:
+        """Equal for two rows that price the same thing, however they spell it."""
+        hardware = self.hardware
+        chip = chips_named(hardware.name) or hardware.name.casefold()
+        return chip, hardware.gpus or hardware.named, self.stated, self.remark.unit, self.years
 
     def refuse_other_counts(self) -> None:
         for heading in filter(_COUNTING.search, map(plain, self.counted)):
             raise ValueError(
                 f"it is unclear what the number under {heading!r} means for the price; give all the "
-                "GPUs that the "
-                "price is for in a column named gpus, and remove the other"
+                "GPUs that the price is for in a column named gpus, and remove the other"
             )
 
 
@@ -81,7 +96,7 @@ def _of_a_name(cell: str) -> str:
 
 
 def _of_a_note(cell: str) -> str:
-    return cell if MAY_SPEAK.search(cell) or _SOLD_OUT.fullmatch(cell) else ""
+    return cell if MAY_SPEAK.search(cell) or _SOLD_OUT.fullmatch(cell) or _A_SLICE.search(cell) else ""
 
 
 def _of_an_unknown(cell: str) -> str:
@@ -95,7 +110,7 @@ def _of_a_vendor(cell: str) -> str:
         return ""
     if cell == UNSAVED or _TOTAL.fullmatch(cell):
         return cell
-    return found[1] if (found := _TERM_OF_A_VENDOR.search(cell)) else ""
+    return found[1] if (found := _TERM_OF_A_VENDOR.search(cell.casefold())) else ""
 
 
 def _of_an_extra(cell: str) -> str:
@@ -151,10 +166,10 @@ def described(gist: Sequence[str], layout: Layout) -> Description:
         stated = _stated(cells)
     except ValueError as error:
         stated, problem = NOTHING, str(error)
-    if any(map(_SOLD_OUT.fullmatch, cells.all("availability", "note", "unknown"))):
-        raise SetAside("unavailable", chip=hardware.name)
-    if cells.all("host price"):
-        raise SetAside("host-apart", chip=hardware.name)
+    if any(map(_A_SLICE.search, cells.all("note", "unknown"))):
+        raise SetAside("slice")
+    is_sold_out = any(map(_SOLD_OUT.fullmatch, cells.all("availability", "note", "unknown")))
+    aside: Aside | None = "unavailable" if is_sold_out else "host-apart" if cells.all("host price") else None
     for _, heading in cells.headed("adjustment"):
         problem = (
             f"it is unclear what the cell under {heading!r} means for the price; work it in, and remove it"
@@ -169,6 +184,7 @@ def described(gist: Sequence[str], layout: Layout) -> Description:
         next(iter(cells.headed("years")), None),
         counted,
         problem,
+        aside,
     )
 
 

@@ -28,8 +28,7 @@ _OTHER_MULTIPLE = re.compile(
 )
 SLICE = (
     r"(?<![a-z])(?:mig|vgpu|fractional|time[- ]?sliced|(?:shared|partial|half|quarter)[- ]gpu"
-    r"|gpu[- ](?:slice|share))"
-    r"(?![a-z])|\b[1-7]g\.\d+gb\b|(?<![\d/])1/[2-8]\b(?![/.-]\d)|[½¼⅛]"
+    r"|gpu[- ](?:slice|share))(?![a-z])|\b[1-7]g\.\d+gb\b|(?<![\d/])1/[2-8]\b(?![/.-]\d)|[½¼⅛]"
 )
 FORM = r"(?<![a-z])(?:sxm|pci-?e|[hd]gx|nvl(?!ink|\d\d))|(?<![\d.])(?:40|80|94) ?g(?:i?b)?(?![a-z])"
 _SPELT = {"sxm": "SXM", "pci": "PCIe", "hgx": "SXM", "dgx": "SXM", "nvl": "NVL"}

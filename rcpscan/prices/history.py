@@ -1,49 +1,34 @@
 """In a list that records prices over time, the rows that a later one replaces."""
 
 import re
-from collections.abc import Callable, Set
+from collections import defaultdict
+from collections.abc import Callable, Sequence, Set
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
-from operator import itemgetter
 
-from rcpscan.grouping import gathered
-from rcpscan.prices.columns import Layout, Role
+from rcpscan.prices.columns import Layout
 from rcpscan.prices.tables import Table
+from rcpscan.records.offers import vendor_key
 
-_WHAT_IS_PRICED: tuple[Role, ...] = (
-    *(
-        "vendor",
-        "accelerator",
-        "gpus",
-        "instance",
-        "region",
-        "term",
-        "spot",
-        "unit",
-        "name",
-        "memory",
-        "years",
-    ),
-    "logs",
-)
 _NUMERIC = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y%m%d", "%Y %m", "%m %Y", "%Y")
 _SPELLINGS = [each.replace("%m", month) for each in _NUMERIC for month in ("%m", "%b", "%B")]
 
 
-def replaced_rows(table: Table, layout: Layout) -> tuple[set[int], set[int]]:
-    """The lines that are older than another for the same thing, and those whose dates have no clear order."""
+def replaced_rows(table: Table, layout: Layout, priced: Sequence[object]) -> tuple[set[int], set[int]]:
+    """The lines that are older than another for the same thing, and those whose dates have no clear order.
+
+    `priced` says for each row what it prices, and is None for one that prices nothing.
+    """
     older: set[int] = set()
     unclear: set[int] = set()
+    vendor, where = layout.at("vendor"), [*layout.at("instance"), *layout.at("region"), *layout.at("logs")]
     for at in layout.at("date"):
-        what = itemgetter(*(index for role in _WHAT_IS_PRICED for index in layout.at(role)))
-        moment_of = cache(_moment_of)
-        rows = zip(table.rows, table.lines, strict=True)
-        histories = gathered(
-            (what(row), (moment_of(row[at]), line))
-            for row, line in rows
-            if row[at] and line not in table.hidden
-        )
+        moment_of, histories = cache(_moment_of), defaultdict(list)
+        for row, line, what in zip(table.rows, table.lines, priced, strict=True):
+            if what and row[at] and line not in table.hidden:
+                whose = (*(vendor_key(row[each]) for each in vendor), *(row[each] for each in where))
+                histories[what, whose].append((moment_of(row[at]), line))
         newest_of = _newest_among({moment_of(cell)[0] for cell in table.column(at) if cell})
         for history in histories.values():
             moments = {moment for moment, _ in history}

@@ -159,11 +159,14 @@ def closed(entry: Entry, entries: Sequence[Entry], currency: str | None) -> Pric
     record, account = entry
     findings = [Finding(code="price-unread", message=note, path=record.name) for note in account.notes]
     findings += _implausible(record.name, account.implausible)
+    if account.hostless:
+        chips = listed(sorted(account.hostless))
+        message = f"Some rows of {chips} leave out the host, and no price of it could be added."
+        findings.append(Finding(code="price-host", message=message, path=record.name))
     if cheap := [str(each.place[1]) for each in account.quotes if each.price < each.reading.per_gpu_under]:
         message = (
             f"The price in line {listed(cheap)} is taken to be for all the row's GPUs, and is "
-            "unusually low for "
-            "that. If it is for one, say 'per GPU' in its heading."
+            "unusually low for that. If it is for one, say 'per GPU' in its heading."
         )
         findings.append(Finding(code="price-low", message=message, path=record.name))
     if (

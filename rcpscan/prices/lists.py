@@ -12,7 +12,8 @@ from rcpscan.errors import InputError, SeveralErrors, typed_at
 from rcpscan.files import decoded, parse_toml
 from rcpscan.grouping import gathered
 from rcpscan.prices.catalogues import as_documented
-from rcpscan.prices.columns import is_header, layout_of
+from rcpscan.prices.columns import layout_of
+from rcpscan.prices.headings import is_header
 from rcpscan.prices.ledger import Entry, closed, exchange_for, offers_of, set_aside_implausible
 from rcpscan.prices.quotes import Account, Wanted, where
 from rcpscan.prices.rows import TableReader

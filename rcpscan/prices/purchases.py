@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from rcpscan.prices.believable import believable_purchase
-from rcpscan.prices.columns import Role
 from rcpscan.prices.descriptions import Description
 from rcpscan.prices.hardware import SetAside
+from rcpscan.prices.headings import Role
 from rcpscan.prices.quotes import Goods, Reading
 from rcpscan.prices.remarks import Remark, refuse_doubts
 from rcpscan.prices.units import (
@@ -58,31 +58,11 @@ def purchase_of(
     row.refuse_other_counts()
     if not (life.text or stated.years):
         raise ValueError("a purchase needs its years; add that column, or fill it in")
-    amount = number_in(digits, is_large=not unit.multiple, point_may_group=point_may_group) * (
-        unit.multiple or 1
-    )
-    if amount <= 0:
+    number = number_in(digits, is_large=not unit.multiple, point_may_group=point_may_group)
+    if number <= 0:
         raise SetAside("implausible", f"its price is {cell.text}")
-    believable = believable_purchase(row.hardware.name, unit.currency or currency)
-    gpus, years = (
-        _gpus(row, unit, amount, believable),
-        years_in(*life) if life.text else years_in(f"{stated.years:g}", ""),
-    )
-    if (
-        unit.per == "instance"
-        and not unit.gpus
-        and row.hardware.system
-        and "total" not in plain(" ".join(cell))
-    ):
-        unit = unit._replace(gpus=min(gpus, row.hardware.system))
-    price = amount * _units_in(gpus, unit)
-    is_too_much = believable and unit.multiple and price / gpus > _TIMES_THE_DEAREST * believable[1]
-    if is_too_much or (believable and price / gpus < believable[0]):
-        raise ValueError(
-            f"{price:,.0f} cannot be the price of {gpus} GPUs; give it in full and check its unit, "
-            "or say 'thousands' "
-            "in the heading"
-        )
+    years = years_in(*life) if life.text else years_in(f"{stated.years:g}", "")
+    gpus, price = _whole_bid(row, unit, number * (unit.multiple or 1), cell, unit.currency or currency)
     doubts = [each for each in (*row.remark.doubts, *titles.doubts) if each.unit and not each.unit.period]
     read = unit._replace(gpus=gpus, per=unit.per or "instance")
     refuse_doubts(
@@ -96,11 +76,29 @@ def purchase_of(
             given, support / price, its_unit, unit, titles.on_support or row.remark.on_support
         )
     kw = _kw(cells["kw"], gpus) if cells.get("kw", Cell()).text else None
-    how = f"{price:,.10g} for the whole system" if price != amount / (unit.multiple or 1) else ""
+    how = f"{price:,.10g} for the whole system" if price != number else ""
     goods = Goods(row.hardware.name, gpus, "purchase", years=years, kw=kw)
     return Purchase(
         Reading(goods, 1, one_currency(unit.currency, its_unit.currency), unit.tax, how), price, support
     )
+
+
+def _whole_bid(
+    row: Description, unit: PriceUnit, amount: float, cell: Cell, currency: str | None
+) -> tuple[int, float]:
+    """Its GPUs, and what they cost together."""
+    believable, system = believable_purchase(row.hardware.name, currency), row.hardware.system
+    gpus = _gpus(row, unit, amount, believable)
+    if system and unit.per == "instance" and not unit.gpus and "total" not in plain(" ".join(cell)):
+        unit = unit._replace(gpus=min(gpus, system))
+    price = amount * _units_in(gpus, unit)
+    is_too_much = believable and unit.multiple and price / gpus > _TIMES_THE_DEAREST * believable[1]
+    if is_too_much or (believable and price / gpus < believable[0]):
+        raise ValueError(
+            f"{price:,.0f} cannot be the price of {gpus} GPUs; give it in full and check its unit, "
+            "or say 'thousands' in the heading"
+        )
+    return gpus, price
 
 
 def _gpus(row: Description, unit: PriceUnit, amount: float, believable: tuple[float, float] | None) -> int:
@@ -149,7 +147,7 @@ def _support(cell: Cell, titles: PriceUnit, price: float, gpus: int, years: floa
         r"\((years|months)\)", plain(cell.heading)
     ):
         raise ValueError(f"{cell.text!r} under {cell.heading!r} is no amount; give what support costs, or 0")
-    own_words = r"(?i)support|maintenance|%|\bper ?cent(age)?\b|\bpct\b"
+    own_words = r"(?i)support|maintenance|service contract|%|\bper ?cent(age)?\b|\bpct\b"
     is_share = bool(re.search(r"(?i)%|per ?cent|pct", cell.text + cell.heading))
     digits, words = split_amount(re.sub(own_words, " ", cell.text))
     unit = agreed(unit_in(words), unit_in(re.sub(own_words, " ", plain(cell.heading))))

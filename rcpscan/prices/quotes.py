@@ -87,6 +87,8 @@ class Account:
     elsewhere: list[Quote] = field(default_factory=list)
     """Set aside for their region, and yet evidence of what a chip costs."""
     implausible: list[tuple[Place, str]] = field(default_factory=list)
+    hostless: set[str] = field(default_factory=set)
+    """The chips whose host has no price."""
     regions: set[str] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
 

@@ -22,6 +22,7 @@ from rcpscan.prices.units import (
     understood,
     unit_in,
 )
+from rcpscan.settings.quantities import is_dollar
 
 _PERIODS = "sec|second|min|minute|hour|hr|day|week|wk|month|mo|quarter|year|yr|annum"
 _PHRASE = re.compile(
@@ -36,10 +37,8 @@ _ANY_TERM = "|".join(TERMS[term] for term in ("on-demand", "spot", "reserved", "
 # Most cells say nothing of a price, and this spares them the closer look.
 MAY_SPEAK = re.compile(
     r"(?i)[$€£¥₹₩/×]|(?<![a-z])x|\dx|000|gpu|per\b|ly\b|annual|hour|month|year|yr|card|chip|device"
-    r"|acceler|node"
-    r"|instance|cents|thousand|million|tsd|mio|way|pack|sxm|oam|pcie|nvl|dual|quad|octo|two|four"
-    r"|eight|sixteen"
-    rf"|vat|tax|front|week|day|demand|{_ANY_TERM}|{CURRENCY.replace(r'\b', '')}"
+    r"|acceler|node|instance|cents|thousand|million|tsd|mio|way|pack|sxm|oam|pcie|nvl|dual|quad|octo|two|four"
+    rf"|eight|sixteen|vat|tax|front|week|day|demand|{_ANY_TERM}|{CURRENCY.replace(r'\b', '')}"
 )
 _HEDGE = re.compile(r"\b(also|see|not|no|non|rights|vary|varies|unlike)\b")
 _ADVERTISING = re.compile(r"\b(available|request|contact|ask|save|talk to)\b")
@@ -48,7 +47,9 @@ _OF_SOMETHING_ELSE = re.compile(
     r"|\b(billed|billing|metered|charged) (per|by the) (second|minute)\b|\b(billed|invoiced|paid) monthly$"
 )
 _BINDING = re.compile(r"\b(min|minimum|contract|term|lease)\b")
-_NO_TERM = re.compile(r"|none|n/?a|-|0|consumption|regular|dedicated|flexible|default")
+_NO_TERM = re.compile(
+    r"|none|n/?a|-|0|consumption|regular|dedicated|flexible|default|\d+ (second|minute|hour)s?"
+)
 _FEW_WORDS = 5
 
 
@@ -97,7 +98,9 @@ def remark_in(text: str, where: Literal["name", "title", "footer", "note"]) -> R
             said += [length_alone] if is_term else []
             doubts += [] if is_term else [Doubt(clause, length_alone, is_brief)]
         # Alone, "GPU" and "instances" say what the list is about, and not what a price is for.
-        whole = understood(clause if phrases else re.sub(rf"\b(?:{GPU}|{INSTANCE})\b", "", clause))
+        whole = understood(
+            clause if phrases else re.sub(rf"\b(?:{GPU}|{INSTANCE}|min|minimum)\b", "", clause)
+        )
         if whole and (phrases or named or whole.tax) and (is_short or where != "note"):
             said.append(whole._replace(gpus=None))
             continue
@@ -218,8 +221,7 @@ def refuse_doubts(doubts: Iterable[Doubt], read: PriceUnit, stated: PriceUnit) -
         if any(not getattr(stated, name) or (is_brief and name != "term") for name in differing):
             raise ValueError(
                 f"a title, a footer or another cell says {phrase!r}, and the price's heading does "
-                "not; say it there "
-                "or in a column named unit, term or gpus, or remove it"
+                "not; say it there or in a column named unit, term or gpus, or remove it"
             )
 
 
@@ -228,5 +230,7 @@ def _holds(name: str, said: PriceUnit, read: PriceUnit) -> bool:
     if name == "gpus" and read.per == "GPU":
         return True
     if name == "per" and value == "GPU" and read.gpus == 1:
+        return True
+    if name == "currency" and value == "$" and is_dollar(read.currency or ""):
         return True
     return value in (None, getattr(read, name))

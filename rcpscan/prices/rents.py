@@ -155,8 +155,7 @@ def _sizes(
         ], f"the price of {hardware.name} could be for one GPU or for {implied}; {say_which}"
     question = (
         "the price seems to be for a node or an instance, and nothing says how many GPUs that has; "
-        "give that in "
-        "a column named gpus, or give a 'price per GPU-hour'"
+        "give that in a column named gpus, or give a 'price per GPU-hour'"
     )
     if unit.per or hardware.is_instance or (row.counted and not bounds) or hints_at_instance(hardware.name):
         raise ValueError(question)

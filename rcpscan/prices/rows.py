@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 
 from rcpscan.prices.catalogues import Catalogue
-from rcpscan.prices.columns import Layout, is_header
+from rcpscan.prices.columns import Layout
 from rcpscan.prices.descriptions import NUMBER, Description, described, gists
 from rcpscan.prices.hardware import SetAside
+from rcpscan.prices.headings import is_header
 from rcpscan.prices.history import replaced_rows
 from rcpscan.prices.purchases import Cell, purchase_of
 from rcpscan.prices.quotes import Account, Origin, Place, Quote, Wanted
@@ -21,8 +23,11 @@ from rcpscan.rules.chips import chips_named
 from rcpscan.text import printable
 
 # "From 1.55" is no price that one can have, and a spreadsheet's error may hide one.
-_HAS_AMOUNT = re.compile(rf"(?!(?i:from|start(?:ing|s) (?:at|from))\b)(?:\D*\d|#(?!N/A)[A-Z]|Err|{UNSAVED})")
+_HAS_AMOUNT = re.compile(
+    rf"(?!(?i:from|as low as|start(?:ing|s) (?:at|from))\b)(?:\D*\d|#(?!N/A)[A-Z]|Err|{UNSAVED})"
+)
 _MAY_HEAD_A_PRICE = re.compile(rf"(?i){MONEY}|spot|demand|reserved|purchase")
+_BLANK_TERM = "its term is blank, which could mean on demand or that of the row above; fill it in"
 _UNDATED = "it is unclear which of the dates for this offer is the latest; write them like 2026-05-31"
 
 
@@ -30,14 +35,19 @@ class _Kind:
     """The rows that differ in nothing but their amounts, vendors and regions."""
 
     def __init__(self, gist: Sequence[str], layout: Layout, setting: Setting, point_may_group: bool) -> None:
-        self.titles = setting.titles
+        self.titles, self.is_counted = setting.titles, False
         self.outcome: tuple[Description, RentCells] | SetAside
+        self.term: str | None = None
+        self.priced: tuple[object, ...] | None = None
         try:
             row = described(gist, layout)
-            self.outcome, chip = (row, RentCells(row, setting, point_may_group)), row.hardware.name
-            self.is_counted, self.is_purchase = bool(row.hardware.gpus), row.stated.term == "purchase"
         except SetAside as aside:
-            self.outcome, chip, self.is_counted, self.is_purchase = aside, aside.chip, False, False
+            self.outcome, chip = aside, aside.chip
+        else:
+            self.outcome, chip = (row, RentCells(row, setting, point_may_group)), row.hardware.name
+            self.term = row.stated.term or ("reserved" if row.stated.years else None)
+            self.is_counted, self.priced = bool(row.hardware.gpus), (row.what_is_priced, setting.titles.unit)
+        self.is_purchase = self.term == "purchase"
         self.has_results = not chip or setting.wanted.has_results(chip)
         extras = (at for role in ("support", "kw") for at in layout.at(role) if gist[at])
         self.of_a_purchase = next((layout.headings[at] for at in extras), None)
@@ -50,7 +60,9 @@ class TableReader:
         self.folder, self.at = folder, {role: at for at, role in enumerate(layout.roles)}
         # Semicolons mark a spreadsheet in whose language 1.250 is over a thousand.
         self.point_may_group = self.table.separator == ";"
-        self.older, self.undated = replaced_rows(self.table, layout)
+        self.older: set[int] = set()
+        self.unclear: dict[int, str] = {}
+        """By line, what other rows make unclear."""
 
     def enter_in(self, account: Account) -> None:
         table, layout, width = self.table, self.layout, len(self.layout.headings)
@@ -66,13 +78,15 @@ class TableReader:
             setting = Setting(sections[section], has_term_columns, counts, self.wanted)
             return _Kind(gist, layout, setting, self.point_may_group)
 
+        starts = (line if line in sections else 0 for line in table.lines)
+        kinds = list(map(kind_of, gists(table, layout), accumulate(starts, max), strict=True))
+        self.older, undated = replaced_rows(table, layout, [kind.priced for kind in kinds])
+        self.unclear = dict.fromkeys(undated, _UNDATED) | dict.fromkeys(self._blank_terms(kinds), _BLANK_TERM)
         account.rows += len(table.rows)
-        section = 0
-        for line, cells, gist in zip(table.lines, table.rows, gists(table, layout), strict=True):
+        for line, cells, kind in zip(table.lines, table.rows, kinds, strict=True):
             if line in table.hidden:
                 account.aside["hidden"] += 1
             elif line in texts:
-                section = line if line in sections else section
                 account.aside["no-price" if chips_named(texts[line]) else "total-or-footer"] += 1
             elif len(cells) > width and any(cells[width:]):
                 problem = f"more cells than the header has; quote a cell that holds {table.separator!r}"
@@ -80,7 +94,19 @@ class TableReader:
             elif self.catalogue.aside.get(line) == "no-accelerator":
                 account.aside["no-accelerator"] += 1
             else:
-                self._enter(account, (table.sheet, line), cells, kind_of(gist, section))
+                self._enter(account, (table.sheet, line), cells, kind)
+
+    def _blank_terms(self, kinds: Sequence[_Kind]) -> Iterator[int]:
+        """Where a list writes on demand out, a blank under another term may be left of a merged cell."""
+        columns, bought = self.layout.at("term"), self.at.get("purchase")
+        if not any(kind.term == "on-demand" for kind in set(kinds)):
+            return
+        above = None
+        for line, cells, kind in zip(self.table.lines, self.table.rows, kinds, strict=True):
+            if any(cells[at] for at in columns):
+                above = kind.term
+            elif above not in (None, "on-demand", "purchase") and not (bought is not None and cells[bought]):
+                yield line
 
     def _counts(self) -> set[int]:
         """Of GPUs, in the rented rows."""
@@ -114,6 +140,7 @@ class TableReader:
             account.without_results += quotes if is_here else []
         elif isinstance(outcome, SetAside) and (is_here or outcome.reason != "implausible"):
             account.aside[outcome.reason] += 1
+            account.hostless |= {outcome.chip} if outcome.reason == "host-apart" else set()
             account.implausible += [(place, outcome.detail)] if outcome.reason == "implausible" else []
         elif not is_here:
             account.aside["other-region"] += 1
@@ -128,9 +155,9 @@ class TableReader:
         line, at = place[1], self.at
         if isinstance(kind.outcome, SetAside):
             raise SetAside(kind.outcome.reason, kind.outcome.detail)
-        if reason := "older" if line in self.older else self.catalogue.aside.get(line):
-            raise SetAside(reason)
         row, rents = kind.outcome
+        if reason := "older" if line in self.older else row.aside or self.catalogue.aside.get(line):
+            raise SetAside(reason, chip=row.hardware.name)
         vendor = cells[at["vendor"]] if "vendor" in at else self.catalogue.vendor or row.hardware.cloud or ""
         origin = place, vendor, region, cells[at["instance"]] if "instance" in at else ""
         priced = [column for column in self.layout.prices if _HAS_AMOUNT.match(cells[column.at])]
@@ -146,8 +173,8 @@ class TableReader:
                 raise ValueError(
                     f"{kind.of_a_purchase} belongs to a purchase; work it into the rent, and empty the cell"
                 )
-        if line in self.undated:
-            raise ValueError(_UNDATED)
+        if line in self.unclear:
+            raise ValueError(self.unclear[line])
         if how := self.catalogue.joined.get(line):
             quotes = [quote._replace(reading=quote.reading._replace(how=how)) for quote in quotes]
         if "logs" in at and cells[at["logs"]]:

@@ -10,25 +10,14 @@ from typing import Any, NamedTuple
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.files import decoded
-from rcpscan.prices.headers import is_row_of_units, merged
+from rcpscan.prices.units_row import is_row_of_units, merged
 from rcpscan.tabular import TITLE_LINES, find_header, top_lines
 from rcpscan.text import words
 
 IsHeader = Callable[[Sequence[str]], bool]
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_NO_ACCELERATORS = {
-    "price",
-    "utilisation",
-    "vendor",
-    "gpus",
-    "count",
-    "unit",
-    "per",
-    "period",
-    "term",
-    "region",
-}
-_NO_ACCELERATORS |= {"accelerator", "purchase", "support", "years", "kw", "logs"}
+_NO_ACCELERATORS = {"price", "utilisation", "vendor", "gpus", "count", "unit", "per", "period", "term"}
+_NO_ACCELERATORS |= {"region", "accelerator", "purchase", "support", "years", "kw", "logs"}
 
 
 class Table(NamedTuple):
@@ -63,8 +52,7 @@ def tables_in(data: bytes, path: Path, is_header: IsHeader) -> Tables:
     if not found.tables:
         raise InputError(
             f"{path}: no header row with an accelerator and a price. Head one column accelerator, "
-            "and one price. "
-            "Prices of several vendors need a row each, and a column named vendor."
+            "and one price. Prices of several vendors need a row each, and a column named vendor."
         )
     return found
 

@@ -7,16 +7,26 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR
-from rcpscan.settings.quantities import one_currency, parse_number
+from rcpscan.settings.quantities import is_dollar, one_currency, parse_number
 
 _CODES = (
     "usd|eur|gbp|chf|jpy|cad|aud|cny|rmb|inr|sek|nok|dkk|isk|pln|czk|huf|ron|bgn|krw|sgd|hkd|twd|nzd|brl|mxn"
     "|clp|ars|aed|sar|qar|ils|zar|thb|myr|idr|vnd|php|uah|rub"
 )
-CURRENCY = rf"\b(?:{_CODES})\b|(?:\b(?:us|ca?|au?|nz|hk|sg?|nt|r))?\$|[€£¥₹₩]|\b(?:euros?|dollars?|pounds?)\b"
+_DOLLARS = {"us": "USD", "canadian": "CAD", "australian": "AUD", "singapore": "SGD", "new zealand": "NZD"}
+_DOLLARS |= {"hong kong": "HKD", "taiwan": "TWD"}
+CURRENCY = rf"\b(?:{_CODES})\b|(?:\b(?:us|ca?|au?|nz|hk|sg?|nt|r))?\$|[€£¥₹₩]"
+CURRENCY += rf"|\b(?:euros?|(?:(?:{'|'.join(_DOLLARS)}) )?dollars?|pounds?(?: sterling)?)\b"
 UNSAVED = "=no saved value"
 """Stands in the cell of a formula whose result the workbook does not hold."""
-_CURRENCY_WORDS = {"euro": "EUR", "dollar": "$", "pound": "GBP"}
+_CURRENCY_WORDS = {
+    "euro": "EUR",
+    "dollar": "$",
+    "pound": "GBP",
+    "pounds sterling": "GBP",
+    "pound sterling": "GBP",
+}
+_CURRENCY_WORDS |= {f"{country} dollar": code for country, code in _DOLLARS.items()}
 GPU = "gpus?|accelerators?|chips?|cards?|devices?"
 _NODE = "nodes?|servers?|machines?|hosts?"
 INSTANCE = f"{_NODE}|instances?|vms?|systems?|racks?"
@@ -67,13 +77,19 @@ class PriceUnit(NamedTuple):
         """What this leaves open is taken from the other. The length of another term is not."""
         if self.term not in (None, weaker.term):
             weaker = weaker._replace(years=None)
-        return PriceUnit(*(own or other for own, other in zip(self, weaker, strict=True)))  # type: ignore[arg-type]
+        said = {name: value for name, value in self._asdict().items() if value}
+        # A bare sign leaves open which dollar it is.
+        if self.currency == "$" and is_dollar(weaker.currency or ""):
+            del said["currency"]
+        return weaker._replace(**said)
 
 
 NOTHING = PriceUnit()
 _AS_SAID = {"gpus": "for {} GPUs", "per": "per {}", "period": "per {}", "multiple": "times {:g}"}
 # Each is taken out of the text in turn, so the longer phrases come first.
 _WORDS = {
+    r"\bbilled (?:annually|yearly)\b": PriceUnit(years=1),
+    r"\bbilled (?:monthly|(?:per|by the) (?:second|minute))\b": NOTHING,
     rf"(?:\b(?:excl?|excluding|excludes?|ex|plus|without|before|net of)\.?|\+){_TAX}|\bnet\b": PriceUnit(
         tax="without tax"
     ),
@@ -97,9 +113,8 @@ _WORDS = {
     rf"\b(?:{_NODE})\b": PriceUnit(per="instance", is_of_node=True),
     rf"\b(?:{INSTANCE}|total)\b": PriceUnit(per="instance"),
     rf"\b(?:{MONEY}|per|p(?=/)|effective|an?|in|for|of|the|and|all|are|is|list|quoted?|shown|amounts?|figures|retail"
-    r"|unit|term"
-    r"|contract|standard|public|current|offered|our|linux|internal|external|academic|commercial"
-    r"|no upfront|min(?:imum)?)\b": NOTHING,
+    r"|unit|term|contract|standard|public|current|offered|our|linux|internal|external|academic|commercial"
+    r"|no upfront)\b": NOTHING,
 }
 _WORD_BREAK = r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z]{3})|(?<=[A-Z][a-z]))(?=[A-Z][a-z]{2})|_"
 _THOUSANDS = r"(?<![\d,./])(?<!per )(?:[x×] ?)?(?:1[,.]?|['’])?000(?:'?s)?\b"
@@ -143,8 +158,7 @@ def unit_in(text: str) -> PriceUnit:
     if unknown := re.search(r"[^\W_]+|[%*~<>≈]", rest):
         raise ValueError(
             f"it is unclear what {unknown[0]!r} in {text.strip()!r} means for the price; say what an "
-            "amount is "
-            "for like 'per GPU-hour (EUR)', and put other words in a column of notes"
+            "amount is for like 'per GPU-hour (EUR)', and put other words in a column of notes"
         )
     return agreed(*said)
 

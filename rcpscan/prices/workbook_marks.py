@@ -14,8 +14,14 @@ from rcpscan import limits
 Place = tuple[int, int]
 _TRUE = ("1", "true")
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
-# In `[$$-1009]`, the number after the sign is the Windows code of a country.
-_DOLLARS = {0x409: "USD", 0x1009: "CAD", 0xC0C: "CAD", 0xC09: "AUD", 0x1409: "NZD", 0x4809: "SGD"}
+# In `[$$-1009]` and `[$$-en-CA]`, what follows the sign is a country.
+_DOLLARS = {
+    "409|en-US": "USD",
+    "1009|C0C|..-CA": "CAD",
+    "C09|en-AU": "AUD",
+    "1409|en-NZ": "NZD",
+    "4809|..-SG": "SGD",
+}
 
 
 @dataclass
@@ -126,12 +132,10 @@ def _shown_by(code: str) -> str:
     for sign, country, quoted, escaped, loose in re.findall(
         r'\[\$([^\]-]*)(?:-([\w-]+))?\]|\[[^\]]*\]|"([^"]*)"|\\(.)|([A-Z]{0,2}\$|[€£¥₹₩])', section
     ):
-        is_code = sign == "$" and re.fullmatch("[0-9A-Fa-f]+", country)
-        text += (
-            f" {_DOLLARS.get(int(country, 16), sign) if is_code else sign} "
-            if sign
-            else quoted + escaped + loose
+        dollar = (
+            code for countries, code in _DOLLARS.items() if re.fullmatch(f"(?i)0*({countries})", country)
         )
+        text += f" {next(dollar, sign) if sign == '$' else sign} " if sign else quoted + escaped + loose
     # A comma after the digits shows thousands of a number that is stored in full.
     return _without_multiple(text) if re.search(r"[0#],+(?![0#,])", bare) else " ".join(text.split())
 

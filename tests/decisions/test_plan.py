@@ -383,8 +383,7 @@ def test_a_system_takes_its_submitters_price_or_else_the_chips(desk):
             "price-unused",
             "info",
             "No system takes 24 × B200 from Seller and B200 from Y: another row is more specific or "
-            "cheaper, or "
-            "the size does not fit.",
+            "cheaper, or the size does not fit.",
         ),
     ]
     bought = desk.summary(desk.folder(ROUND), [BOUGHT, rows[1]]).groups

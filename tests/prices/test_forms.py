@@ -47,6 +47,18 @@ def test_price_lists_as_people_save_them(read, name, text, encoding):
     assert (rates(found), found.currency) == ({"H100": 2.5, "B200": 5}, "EUR")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "All prices in CAD\ngpu,price\nB200,$5",
+        "gpu,price\nB200,$5\nRates in Canadian dollars",
+        "gpu,price ($)\nB200,C$5",
+    ],
+)
+def test_a_title_says_which_dollar_a_sign_is(read, text):
+    assert read(text).currency == "CAD"
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff", exclude_categories=["Cc"])))
 def test_valid_utf8_is_never_read_as_anything_else(tmp_path, text):
     assert decoded(text.encode(), tmp_path)[0] == text
@@ -74,6 +86,11 @@ def test_valid_utf8_is_never_read_as_anything_else(tmp_path, text):
         "gpu,price (per day)\nH100,48",
         "gpu,price (cents)\nH100,200",
         "gpu,price\nH100,200p",
+        "vendor,gpu,price\nA 1-year commit,H100,1",
+        "gpu,price,min. term,min GPUs\nH100,2,1 hour,1",
+        "gpu,price per month (billed annually)\nH100,730",
+        "date,gpu,label,price\n2025-01-01,NVIDIA H100,old,1\n2026-01-01,H100,new,2",
+        "gpu,price 2027 (as of 1 May),notes\nH100,2,supports MIG\nH100,1,MIG 1g.10gb",
         "gpu,gpus,PRICE/GPU/HR*\nH100²,8¹,$2³",
         "gpu,gpus,GPU price per hour\nH100,8,2",
         "gpu,gpus,price per GPU-hour\nH100,1-8,2",
@@ -210,6 +227,9 @@ def test_a_purchase_in_any_units(read, headings, cells, title):
         ("gpu;price\nH100;1.250", ":2: '1.250' could be"),
         ("gpu,price\n\nH100,", "no row is an offer.*1 for no price"),
         ("gpu,price\nH100,2-3", "is a range"),
+        ("term,gpu,price\nOn demand,H100,3\n,B200,5\nSpot,H100,1\n,B200,2", "^[^\n]*:5: its term is blank"),
+        ("gpu,price per GPU-hour,min GPUs\nH100,2,64", "under 'min GPUs'"),
+        ("gpu,gpus,purchase,years,delivery fee\nB200,8,400000,4,5000", "under 'delivery fee'"),
         ("gpu,price\nH100,about 2", "what 'about'"),
         ("gpu,gpus,price\n,8,20", ":2: Set aside as implausible: it has a count of GPUs and no accelerator"),
         ("vendor,gpu,price\nA,H100,2\nB, K80,H100,1", ":3: more cells"),
