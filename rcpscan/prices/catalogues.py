@@ -100,7 +100,7 @@ def _azure(table: Table, at: Mapping[str, int]) -> Catalogue:
             row[at["unitofmeasure"]] = "for the term"
     # Each price has the day from which it holds, and none replaces another.
     headings = [
-        "valid from" if at.get("effectivestartdate") == index else each
+        "valid" if at.get("effectivestartdate") == index else each
         for index, each in enumerate(table.headings)
     ]
     return Catalogue(table._replace(headings=headings), "Azure")

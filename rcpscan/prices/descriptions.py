@@ -46,6 +46,7 @@ _TERM_OF_A_VENDOR = re.compile(
     r"(?<=\S)\s+(\W*(?:\d.*)?\b(?:spot|preemptible|reserved|commit\w*|on[- ]demand)\b.*)"
 )
 _MORE_THAN_A_NAME = re.compile(r"=|spot|preempt|reserved|commit|demand|total|sum|average|mean|median")
+_MOST_GB_A_GPU = 300
 _ANY, _A_COUNT = "given", "2"
 
 
@@ -162,6 +163,13 @@ def described(gist: Sequence[str], layout: Layout) -> Description:
         hardware = hardware_of(accelerator and unmarked(accelerator), count, instance, names, memory)
     except ValueError as error:
         hardware, problem = hardware_of(accelerator, "", instance, names, memory), str(error)
+    gigabytes = re.match(r"\d{3,4}\b(?! ?m)", memory.replace(",", "").casefold().replace("g", " g"))
+    if (
+        gigabytes
+        and int(gigabytes[0]) > _MOST_GB_A_GPU
+        and not (hardware.gpus or hardware.named or hardware.system)
+    ):
+        counted += ("gpu memory",)
     try:
         stated = _stated(cells)
     except ValueError as error:

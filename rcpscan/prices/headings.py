@@ -24,6 +24,7 @@ _HEADINGS: tuple[tuple[Role, str], ...] = (
     ("vendor", r"(?:cloud |service )?provider(?: name)?|cloud(?: name| vendor)?|company|csp"),
     ("gpus", rf"(?:(?:number of|no of|num|n|#|# of) ?)?{_CHIP} ?s{_OF_A_NODE}?"),
     ("gpus", rf"{_CHIP}s? ?(?:count|qty|quantity|num|number|#){_OF_A_NODE}?|(?:num|n|#) ?{_CHIP}|count"),
+    ("gpus", r"(?:(?:number of|gpu) )?(?:cards|devices)"),
     ("instance", rf"api name|arm sku name|(?:{INSTANCE}|shape|flavou?r) ?(?:type|name|size)"),
     ("instance", r"instance|shape|flavou?r|vm|machine|server|node|system"),
     ("region", r"(?:arm )?region(?: name| code)?"),
@@ -51,7 +52,7 @@ _HEADINGS: tuple[tuple[Role, str], ...] = (
     ("availability", rf"availability|(?:{_CHIP}s )?available|status|in stock|stock"),
     ("harmless", r".*\b(?:until|expir\w+|end date|valid to|release\w*|launch\w*|deliver\w+|lead time)\b.*"),
     ("date", r".*\b(?:date|timestamp|updated|(?:observed|fetched|scraped|collected|retrieved) at)\b.*"),
-    ("date", r"as of|day"),
+    ("date", r"as of|day|(?:valid|effective) (?:from|since)|(?:fiscal|financial) year"),
     ("host price", rf"(?=.*\b(?:{MONEY})\b)(?!.*\bper host\b).*\b(?:host|{_HOST})\b.*"),
     ("memory", rf".*\b(?:vram|hbm|{_CHIP} (?:ram|mem|memory))\b.*"),
     ("harmless", rf"{_CHIP} (?:arch\w*|vendor|maker|info)|cpu arch\w*|.*\b(?:id|url|link|source|tdp)"),
@@ -61,6 +62,7 @@ _HEADINGS: tuple[tuple[Role, str], ...] = (
     ("name", r"model|sku|product|item|resource|service|hardware|offering|partition|category"),
     ("name", r"type|tier|market|plan|pricing|variant|form(?: factor)?|interface|interconnect|socket"),
     ("note", r".*\b(?:notes?|comments?|remarks?|description|details|configuration|specs?)\b.*"),
+    ("note", r"billing (?:cycle|frequency|unit|interval)|billed|frequency"),
     ("harmless", r"|#|no|row|index|arch\w*|generation|os|operating system|maker|manufacturer"),
     ("harmless", r"flags|provider data|(?:top )?regions|.*\bvalid\b.*"),
 )
@@ -88,7 +90,8 @@ def role_of(heading: str) -> tuple[Role, int]:
     whole = plain(heading)
     bare = " ".join(re.sub(r"\(.*\)|\[.*\]|:.*|[^\w#/]", " ", whole).split())
     unit = unit_of(heading)[0]
-    is_price = bool(unit and unit.term != "purchase" and (unit.period or unit.per == "GPU" or unit.years))
+    is_per_gpu = unit and unit.per == "GPU" and re.search(r"\bper\b|/", whole)
+    is_price = bool(unit and unit.term != "purchase" and (unit.period or unit.years or is_per_gpu))
     for place, (role, pattern) in enumerate(_HEADINGS):
         if re.fullmatch(pattern, bare) and not (
             role in ("name", "harmless") and _OF_A_PRICE.search(whole) and is_price

@@ -107,7 +107,7 @@ def _entry(file: PriceFile, wanted: Wanted) -> Entry:
             at for role in ("unknown", "unread") for at in layout.at(role) if any(catalogue.table.column(at))
         )
         if headings := [repr(layout.headings[at] or f"column {at + 1}") for at in sorted(unread)]:
-            account.notes.append(f"No price was taken from or changed by {listed(headings, 40)}.")
+            account.notes.append(f"No price was taken from {listed(headings, 40)}.")
         TableReader(catalogue, layout, wanted, None if file.pin else file.path.parent).enter_in(account)
     return Entry(PriceList(name=file.name, sha256=sha256, pin=file.pin, rows=0, offers=0), account)
 

@@ -27,7 +27,7 @@ from rcpscan.settings.quantities import is_dollar
 _PERIODS = "sec|second|min|minute|hour|hr|day|week|wk|month|mo|quarter|year|yr|annum"
 _PHRASE = re.compile(
     rf"(?:\bper[ -]|/ ?)(?:(?:{GPU}|{INSTANCE})[ -])?(?:{GPU}|{INSTANCE}|{_PERIODS})\b"
-    rf"|\b(?:hourly|monthly|daily|weekly|yearly|annual)(?= (?:{MONEY})\b(?! card)|$)"
+    rf"|\b(?:hourly|monthly|daily|weekly|quarterly|yearly|annual|annually)(?= (?:{MONEY})\b(?! card)|$)"
     r"|\b(?:partial|all|full)[- ]?up-?front\b"
     rf"|\b(?:cents|thousands?|millions?|tsd|mio)\b|(?<![\d,.])'?000s\b|'000\b|\b[kmt](?:eur|usd|gbp|chf)\b"
     rf"|(?<![\w.])[km] ?[$€£]|[$€£] ?[km]\b|\b(?:{GPU}|{INSTANCE})[ -](?:hour|month)s?\b|^(?:month"

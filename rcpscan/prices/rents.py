@@ -13,8 +13,8 @@ from rcpscan.prices.remarks import Remark, refuse_doubts
 from rcpscan.prices.units import HOURS, PriceUnit, agreed
 from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR, Period
 
-# A reservation is often quoted for its whole length, which no hour could cost.
-_TIMES_THE_DEAREST_HOUR = 4
+# Past this, an amount that names no period is no hour's. A reservation is often quoted for its whole length.
+_TIMES_THE_DEAREST_HOUR = {"reserved": 4, "other": 60}
 
 
 class Setting(NamedTuple):
@@ -49,6 +49,8 @@ def unit_of(row: Description, own: PriceUnit, setting: Setting) -> tuple[PriceUn
     if setting.has_term_columns:
         stated = stated.over(PriceUnit(term="on-demand"))
     unit = stated.over(setting.titles.unit)
+    if unit.period == "year" and not unit.term:
+        unit = unit._replace(years=unit.years or 1)
     return unit._replace(term=unit.term or ("reserved" if unit.years else "on-demand")), stated
 
 
@@ -78,7 +80,7 @@ def readings_of(row: Description, own: PriceUnit, setting: Setting) -> Readings:
             gpus,
             str(unit.term),
             per_gpu and gpus > 1,
-            _is_machine(row, gpus),
+            _is_machine(row, gpus, unit),
             period,
             years,
         )
@@ -167,11 +169,14 @@ def _sizes(
     return ([_Size(1, most=most)], question) if row.gives_host or row.counted else ([_Size(1)], "")
 
 
-def _is_machine(row: Description, gpus: int) -> bool:
+def _is_machine(row: Description, gpus: int, unit: PriceUnit) -> bool:
     """A price for one GPU with no count is a rate, whatever else the row describes."""
     hardware = row.hardware
     is_described = row.gives_host or hardware.is_instance or hardware.cloud or (hardware.system and gpus > 1)
-    return bool(is_described and (gpus > 1 or hardware.gpus or hardware.named))
+    return bool(
+        is_described
+        and (gpus > 1 or hardware.gpus or hardware.named or not (unit.per == "GPU" or hardware.system))
+    )
 
 
 def _held_to_its_period(
@@ -184,8 +189,9 @@ def _held_to_its_period(
     dearest = believable[1] * (1 if way.goods.per_gpu else way.goods.gpus) / (unit.multiple or 1)
     if unit.period in ("month", "year"):
         way = way._replace(least=dearest)
-    elif unit.term == "reserved" and not unit.period:
-        way = way._replace(most=min(way.most, _TIMES_THE_DEAREST_HOUR * dearest))
+    elif not unit.period:
+        times = _TIMES_THE_DEAREST_HOUR["reserved" if unit.term == "reserved" else "other"]
+        way = way._replace(most=min(way.most, times * dearest))
     else:
         return readings
     question = (

@@ -113,7 +113,7 @@ _WORDS = {
     rf"\b(?:{_NODE})\b": PriceUnit(per="instance", is_of_node=True),
     rf"\b(?:{INSTANCE}|total)\b": PriceUnit(per="instance"),
     rf"\b(?:{MONEY}|per|p(?=/)|effective|an?|in|for|of|the|and|all|are|is|list|quoted?|shown|amounts?|figures|retail"
-    r"|unit|term|contract|standard|public|current|offered|our|linux|internal|external|academic|commercial"
+    r"|unit|term|contract|standard|public|current|offered|discounted|your|sale|negotiated|our|linux|internal|external|academic|commercial"
     r"|no upfront)\b": NOTHING,
 }
 _WORD_BREAK = r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z]{3})|(?<=[A-Z][a-z]))(?=[A-Z][a-z]{2})|_"
