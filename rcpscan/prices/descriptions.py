@@ -31,7 +31,7 @@ _TOTAL = re.compile(
 )
 _SOLD_OUT = re.compile(
     r"(?i)(currently )?(un-?available|not available|sold[- _]out|out[- _]of[- _]stock|discontinued|retired"
-    r"|coming soon|wait[- ]?list(ed)?)\W*"
+    r"|coming soon|pre-?order|wait[- ]?list(ed)?)\W*"
 )
 _A_SLICE = re.compile(
     r"(?i)\b[1-7]g\.\d+gb\b|^(a )?(mig|fractional gpu|(mig |gpu )?slice)$|^1/[2-8] (of|gpu)"
@@ -46,7 +46,7 @@ _TERM_OF_A_VENDOR = re.compile(
     r"(?<=\S)\s+(\W*(?:\d.*)?\b(?:spot|preemptible|reserved|commit\w*|on[- ]demand)\b.*)"
 )
 _MORE_THAN_A_NAME = re.compile(r"=|spot|preempt|reserved|commit|demand|total|sum|average|mean|median")
-_MOST_GB_A_GPU = 300
+_MOST_GB_A_GPU, _FEW_WORDS = 300, 5
 _ANY, _A_COUNT = "given", "2"
 
 
@@ -147,20 +147,28 @@ class _Cells(NamedTuple):
         return next(iter(self.all(role)), "")
 
 
-def described(gist: Sequence[str], layout: Layout) -> Description:
-    """Raises SetAside."""
+def described(gist: Sequence[str], layout: Layout, section: str) -> Description:
+    """`section` is the line of text that stands last above the row. Raises SetAside."""
     cells, problem = _Cells(gist, layout), None
     if any(map(_TOTAL.fullmatch, cells.all("vendor", "accelerator", "instance"))):
         raise SetAside("total-or-footer")
     accelerator = cells.one("accelerator") if "accelerator" in layout.roles else None
     instance, names, memory = cells.one("instance"), cells.all("name"), cells.one("memory")
+    # Of a short note, only the form of the chip is taken as part of its name.
+    notes = [cell for cell in cells.all("note", "unknown") if len(cell.split()) < _FEW_WORDS]
+    forms = [
+        *re.findall(r"(?i)sxm|pci-?e", " ".join([section, *notes])),
+        *re.findall(SLICE, section.casefold()),
+    ]
     counted = tuple(heading for cell, heading in cells.headed("unknown") if cell == _A_COUNT)
     if re.fullmatch(r"1 ?(-|–|to) ?\d+", count := unmarked(cells.one("gpus"))):
         count, counted = "", (*counted, "gpus")
     if accelerator == "" and re.match("[1-9]", count) and not (instance or names):
         raise SetAside("implausible", "it has a count of GPUs and no accelerator")
     try:
-        hardware = hardware_of(accelerator and unmarked(accelerator), count, instance, names, memory)
+        hardware = hardware_of(
+            accelerator and unmarked(accelerator), count, instance, [*names, *forms], memory
+        )
     except ValueError as error:
         hardware, problem = hardware_of(accelerator, "", instance, names, memory), str(error)
     gigabytes = re.match(r"\d{3,4}\b(?! ?m)", memory.replace(",", "").casefold().replace("g", " g"))
@@ -177,6 +185,7 @@ def described(gist: Sequence[str], layout: Layout) -> Description:
     if any(map(_A_SLICE.search, cells.all("note", "unknown"))):
         raise SetAside("slice")
     is_sold_out = any(map(_SOLD_OUT.fullmatch, cells.all("availability", "note", "unknown")))
+    is_sold_out = is_sold_out or any(map(_SOLD_OUT.search, [accelerator or "", section]))
     aside: Aside | None = "unavailable" if is_sold_out else "host-apart" if cells.all("host price") else None
     for _, heading in cells.headed("adjustment"):
         problem = (

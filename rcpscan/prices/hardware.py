@@ -30,6 +30,8 @@ SLICE = (
     r"(?<![a-z])(?:mig|vgpu|fractional|time[- ]?sliced|(?:shared|partial|half|quarter)[- ]gpu"
     r"|gpu[- ](?:slice|share))(?![a-z])|\b[1-7]g\.\d+gb\b|(?<![\d/])1/[2-8]\b(?![/.-]\d)|[½¼⅛]"
 )
+_PART_IN_A_NAME = r"\bshared\b|^(half|quarter)\b|\b\d\d? ?%|\b0\.\d+ ?[x×]|1⁄\d|(?<=\d)-\d\d?[cq]\b"
+_SOMETHING_ELSE = r"(cpu|no gpu)s?([- ]only)?|((?!with|incl|\+).)*\b(storage|egress|licen[cs]e)"
 FORM = r"(?<![a-z])(?:sxm|pci-?e|[hd]gx|nvl(?!ink|\d\d))|(?<![\d.])(?:40|80|94) ?g(?:i?b)?(?![a-z])"
 _SPELT = {"sxm": "SXM", "pci": "PCIe", "hgx": "SXM", "dgx": "SXM", "nvl": "NVL"}
 _LEAST_MEMORY = {"A100": 40, r"G?[HB]\d00|MI3": 64}
@@ -65,11 +67,11 @@ def hardware_of(
         accelerator = next((text for text in (instance, *names) if chips_named(text)), "")
     is_named_by_type = known and (instance_named(accelerator) or not chips_named(accelerator))
     name, named = count_in(known.chip if known and is_named_by_type else accelerator)
-    if names_nothing(name) or re.fullmatch(r"(cpu|no gpu)s?([- ]only)?", plain(name)):
+    if names_nothing(name) or re.fullmatch(_SOMETHING_ELSE, plain(name)):
         raise SetAside("no-accelerator")
     if any(re.search(SLICE, text.casefold()) for text in (accelerator, instance, count, *names)):
         raise SetAside("slice")
-    if re.search(r"\bshared\b", plain(accelerator)) or _has_part_of_its_memory(name, memory):
+    if re.search(_PART_IN_A_NAME, plain(accelerator)) or _has_part_of_its_memory(name, memory):
         raise SetAside("slice")
     gpus, system = _count(count), gpus_of_system(name) or gpus_of_system(instance)
     if known and not chips_named(known.chip) & chips_named(name):
@@ -137,6 +139,8 @@ def family_of(name: str) -> str:
 def count_in(name: str) -> tuple[str, int | None]:
     """`8x H100` is H100 and 8."""
     chips = chips_named(name)
+    for word, count in _COUNT_WORDS.items() if chips else ():
+        name = re.sub(rf"(?i)^(?:{word})[ -]", f"{count}x ", name)
     # The X of MI300X is the chip's own.
     masked = re.sub(r"(?<=\d{3})x(?!\d)", "_", name.lower())
     for found in re.finditer(f"{_COUNT_BEFORE}|{_COUNT_AFTER}" if chips else _COUNT_BEFORE, masked):

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from copy import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from rcpscan.errors import InputError, SeveralErrors, typed_at
@@ -65,7 +64,7 @@ def with_offers(
         reasons = [f"{each.where}: {each.message}" for own in lists for each in own.findings if each.line]
         raise SeveralErrors(f"--prices: no row is an offer. {accounted_for(lists)}", *reasons)
     read = replace(settings, named_lists=None, price_lists=lists, currency=exchange.currency)
-    if not files[1:] and _is_table(files[0]) and all(map(_is_plain, offers)):
+    if not (files[1:] or files[0].pin) and _is_table(files[0]) and all(map(_is_plain, offers)):
         return replace(read, prices={offer.accelerator: offer.price for offer in offers})
     return replace(read, offers=offers)
 
@@ -100,7 +99,7 @@ def _entry(file: PriceFile, wanted: Wanted) -> Entry:
         found = Tables([table_of(entries, str(file.path))], [])
     account = Account(notes=found.notes)
     for table in found.tables:
-        catalogue = as_documented(table, Path(file.name) if file.pin else file.path.absolute())
+        catalogue = as_documented(table, file.path if file.pin else file.path.absolute())
         with typed_at(f"{file.path} [{table.sheet}]" if table.sheet else str(file.path)):
             layout = layout_of(catalogue.table)
         unread = (

@@ -133,7 +133,7 @@ def titles_of(table: Table, heading: str, texts: Mapping[int, str]) -> dict[int,
     """
     last = max((line for line in table.lines if line not in texts), default=0)
     above = [remark_in(text, "title") for text in (*table.titles, heading) if text]
-    whole = together([*above, *(remark_in(text, "footer") for line, text in texts.items() if line > last)])
+    whole = together([*above, *(_footer(text) for line, text in texts.items() if line > last)])
     sections = {0: whole._replace(unit=whole.unit.over(unit_in(table.unit)))}
     before = sections[0]
     for line, text in ((line, text) for line, text in texts.items() if line < last):
@@ -151,6 +151,17 @@ def titles_of(table: Table, heading: str, texts: Mapping[int, str]) -> dict[int,
             unit, tuple(dict.fromkeys(doubts)), own.on_support or whole.on_support
         )
     return sections
+
+
+def _footer(text: str) -> Remark:
+    """A footnote may be about one row or about all, so only its currency and tax are taken as they stand."""
+    remark = remark_in(text.lstrip("*†‡ "), "footer")
+    general = PriceUnit(currency=remark.unit.currency, tax=remark.unit.tax)
+    if not re.match(r"[*†‡¹²³⁴-⁹]", text) or remark.unit == general:
+        return remark
+    return remark._replace(
+        unit=general, doubts=(*remark.doubts, Doubt(text, remark.unit._replace(currency=None), False))
+    )
 
 
 def together(remarks: Iterable[Remark]) -> Remark:

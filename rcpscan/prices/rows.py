@@ -34,13 +34,15 @@ _UNDATED = "it is unclear which of the dates for this offer is the latest; write
 class _Kind:
     """The rows that differ in nothing but their amounts, vendors and regions."""
 
-    def __init__(self, gist: Sequence[str], layout: Layout, setting: Setting, point_may_group: bool) -> None:
+    def __init__(
+        self, gist: Sequence[str], layout: Layout, section: str, setting: Setting, point_may_group: bool
+    ) -> None:
         self.titles, self.is_counted = setting.titles, False
         self.outcome: tuple[Description, RentCells] | SetAside
         self.term: str | None = None
         self.priced: tuple[object, ...] | None = None
         try:
-            row = described(gist, layout)
+            row = described(gist, layout, section)
         except SetAside as aside:
             self.outcome, chip = aside, aside.chip
         else:
@@ -76,7 +78,9 @@ class TableReader:
         @cache
         def kind_of(gist: tuple[str, ...], section: int) -> _Kind:
             setting = Setting(sections[section], has_term_columns, counts, self.wanted)
-            return _Kind(gist, layout, setting, self.point_may_group)
+            # A line that names a chip is a row without a price, and heads nothing.
+            heading = "" if chips_named(text := texts.get(section, "")) else text
+            return _Kind(gist, layout, heading, setting, self.point_may_group)
 
         starts = (line if line in sections else 0 for line in table.lines)
         kinds = list(map(kind_of, gists(table, layout), accumulate(starts, max), strict=True))

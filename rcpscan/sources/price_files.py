@@ -55,11 +55,14 @@ def price_files(named: NamedLists, resolver: Resolver) -> list[PriceFile]:
             )
     uses = Counter(file.name for file in files.values())
     return [
-        file._replace(name=_name_of(file.path, with_folder=True))
-        if uses[file.name] > 1 and not file.pin
-        else file
-        for file in files.values()
+        file._replace(name=_fuller_name(file)) if uses[file.name] > 1 else file for file in files.values()
     ]
+
+
+def _fuller_name(file: PriceFile) -> str:
+    if pin := file.pin:
+        return printable(f"{pin.repository}@{pin.commit[:8]}/{pin.path}")
+    return _name_of(file.path, with_folder=True)
 
 
 def _name_of(path: Path, *, with_folder: bool = False) -> str:

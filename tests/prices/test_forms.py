@@ -86,6 +86,9 @@ def test_valid_utf8_is_never_read_as_anything_else(tmp_path, text):
         "gpu,price (per day)\nH100,48",
         "gpu,price (cents)\nH100,200",
         "gpu,price\nH100,200p",
+        "gpu,price per instance\nDual H100,4",
+        "gpu,price\nH100,2\n½ H100,1\nHalf H100,1\n0.5x H100,1\nH100-20C,1\nH100 50%,1\nMIG slices\nH100,1",
+        "gpu,price\nH100,2\nH100 (sold out),1\nH100 scratch storage,1\nComing soon\nH100,1",
         "gpu,cards,price per month\nH100,8,5840",
         "gpu,price,valid from\nH100,1,2025-01-01\nH100,2,2026-12-01",
         "gpu,price,billing cycle\nH100,8760,Annually",
@@ -196,6 +199,10 @@ def test_a_column_for_the_form_or_memory_narrows_the_chip(read):
         "gpu,form factor,VRAM (GB),gpus,price\nA100,SXM,40,1,1\nA100,SXM,640,8,16\nB200,SXM,180,1,5"
     )
     assert rates(prices) == {"A100 SXM 40GB": 1, "A100 SXM 80GB": 2, "B200": 5}
+    assert rates(read("gpu,notes,price\nH100,PCIe version,2\nSXM\nH100,,3")) == {
+        "H100 PCIe": 2,
+        "H100 SXM": 3,
+    }
 
 
 @pytest.mark.parametrize(
@@ -236,6 +243,7 @@ def test_a_purchase_in_any_units(read, headings, cells, title):
         ("gpu,list price,discounted price\nH100,6,4.5", "each look like the price"),
         ("gpu,gpus,unit price\nB200,8,400000", "what period"),
         ("gpu,total VRAM,price\nH100,640 GB,23.92", "under 'gpu memory'"),
+        ("gpu,price\nH100,2.5\nH100,1.5*\n* Spot price", "says '. Spot price'"),
         ("gpu,price\nH100,about 2", "what 'about'"),
         ("gpu,gpus,price\n,8,20", ":2: Set aside as implausible: it has a count of GPUs and no accelerator"),
         ("vendor,gpu,price\nA,H100,2\nB, K80,H100,1", ":3: more cells"),
