@@ -43,7 +43,8 @@ def is_for(typed: str, names: tuple[str, ...]) -> bool:
 
 def _most_specific(offers: Sequence[Offer]) -> list[Offer]:
     best = []
-    for own in grouped(offers, lambda offer: vendor_key(offer.vendor)).values():
+    # Two lists that name no vendor need not be from the same one.
+    for own in grouped(offers, lambda offer: vendor_key(offer.vendor) or (offer.list_name,)).values():
         names = {offer.accelerator for offer in own}
         if len(names) > 1:
             names = {name for name in names if not any(is_narrower(other, name) for other in names)}

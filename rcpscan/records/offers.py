@@ -123,6 +123,10 @@ class Offer(Record):
         return ", ".join(filter(None, [self.name, self.instance, self.region, self.condition]))
 
     @property
+    def list_name(self) -> str:
+        return (self.read_from or "").rpartition(":")[0].partition(" [")[0]
+
+    @property
     def period_hours(self) -> int:
         return HOURS_A_MONTH if self.period == "month" else 1
 

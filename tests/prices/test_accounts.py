@@ -167,6 +167,11 @@ def test_of_very_many_vendors_the_cheapest_are_listed_and_none_that_matters_is_l
     assert set(groups.select(groups["org"] == "Dell", "price").rows()) == {(True, 8), (False, 5)}
 
 
+def test_a_name_in_one_list_outranks_none_in_another(save):
+    lists = [save("gpu,price\nH100,1.8"), save("gpu,price\nH100 SXM,3", "b.csv")]
+    assert rcpscan.plan(benchmark=LORA, prices=lists).options.filter(recommended=True)["price"].item() == 1.8
+
+
 def test_a_list_that_is_named_twice_counts_once(save):
     path = save(CARD)
     assert read_lists(path, str(path)) == read_lists(path)

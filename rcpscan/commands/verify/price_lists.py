@@ -5,7 +5,7 @@ from copy import replace
 from rcpscan.commands.pricing import read_lists
 from rcpscan.commands.verify.case import Case, Verification, not_checked
 from rcpscan.errors import FetchError
-from rcpscan.grouping import gathered
+from rcpscan.grouping import grouped
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.offers import Offer
 from rcpscan.records.settings import Settings
@@ -40,5 +40,5 @@ def against_price_lists(settings: Settings, dataset: Dataset, case: Case) -> Ver
 
 
 def _by_row(offers: list[Offer], lists: set[str]) -> dict[str, list[Offer]]:
-    rows = gathered((offer.read_from or "", replace(offer, by_submitter=False)) for offer in offers)
-    return {row: own for row, own in rows.items() if row.rpartition(":")[0].partition(" [")[0] in lists}
+    own = (replace(offer, by_submitter=False) for offer in offers if offer.list_name in lists)
+    return grouped(own, lambda offer: offer.read_from or "")
