@@ -1,18 +1,23 @@
 """Reads the price lists once the logs are known, since a row counts only if its chip has results."""
 
 from copy import replace
+from typing import TYPE_CHECKING
 
 from rcpscan.errors import InputError
 from rcpscan.records.dataset import Dataset
 from rcpscan.records.offers import vendor_key
 from rcpscan.records.settings import Settings
 from rcpscan.rules.chips import fits
-from rcpscan.sources.price_files import PriceFile, price_files
 from rcpscan.sources.resolver import Resolver
+
+if TYPE_CHECKING:
+    from rcpscan.sources.price_files import PriceFile
 
 
 def with_prices(settings: Settings, everything: Dataset, narrowed: Dataset, resolver: Resolver) -> Settings:
     if settings.named_lists:
+        from rcpscan.sources.price_files import price_files
+
         settings = read_lists(settings, price_files(settings.named_lists, resolver), narrowed, everything)
     elif not settings.has_price_list and (settings.terms or settings.regions or settings.exchange):
         raise InputError("--term, --region and --exchange apply to a price list. Name one with --prices.")

@@ -48,25 +48,22 @@ def _skypilot(table: Table, at: Mapping[str, int], cloud: str) -> Catalogue:
     instance, chip, count = at["instancetype"], at["acceleratorname"], at["acceleratorcount"]
     places = [at[name] for name in ("region", "availabilityzone") if name in at]
     hosts = {(row[instance], *(row[each] for each in places)): row for row in table.rows if not row[chip]}
-    rows, aside, joined = [], dict[int, Aside](), {}
+    aside, joined, info = dict[int, Aside](), {}, at.get("gpuinfo")
     for line, row in zip(table.lines, table.rows, strict=True):
+        row.insert(len(table.headings), row[chip] and _form(row[chip], "" if info is None else row[info]))
         if not row[chip]:
             aside[line] = "no-accelerator"
-            rows.append([*row, ""])
-            continue
-        row = [*row, _form(row[chip], row[at["gpuinfo"]] if "gpuinfo" in at else "")]
         # The price of a TPU includes its host.
-        if not row[instance] and not row[chip].startswith("tpu"):
+        elif not row[instance] and not row[chip].startswith("tpu"):
             name = _HOSTS.get(row[chip], "").format(gpus=row[count].partition(".")[0])
             host = hosts.get((name.replace("highgpu-16g", "megagpu-16g"), *(row[each] for each in places)))
             sums = {at[name]: _sum(row, host, at[name]) for name in ("price", "spotprice") if name in at}
             if host and any(sums.values()):
-                row = [sums.get(index, cell) for index, cell in enumerate(row)]
+                row[:] = [sums.get(index, cell) for index, cell in enumerate(row)]
                 row[instance], joined[line] = host[instance], f"with its host {host[instance]}"
             else:
                 aside[line] = "host-apart"
-        rows.append(row)
-    whole = table._replace(headings=[*table.headings, "form"], rows=rows, unit=_IN_DOLLARS)
+    whole = table._replace(headings=[*table.headings, "form"], unit=_IN_DOLLARS)
     return Catalogue(whole, cloud, aside, joined)
 
 

@@ -21,12 +21,14 @@ class RentCells:
     def __init__(self, row: Description, setting: Setting, point_may_group: bool) -> None:
         self._row, self._setting, self._point_may_group = row, setting, point_may_group
         self._known: dict[tuple[int, str], Readings | SetAside | ValueError] = {}
+        self._unwanted: dict[int, SetAside] = {}
+        """The columns whose heading names a term that does not count."""
 
     def quotes(self, cells: Sequence[str], columns: Sequence[PriceColumn], origin: Origin) -> list[Quote]:
         """One for each term that counts. Raises SetAside for none, and ValueError if one is unclear."""
         quotes, lost = [], []
         for column in columns:
-            found = self._quote(cells[column.at], column, origin)
+            found = self._unwanted.get(column.at) or self._quote(cells[column.at], column, origin)
             if isinstance(found, SetAside):
                 lost.append(found)
             else:
@@ -66,6 +68,8 @@ class RentCells:
         except (SetAside, ValueError) as outcome:
             found = outcome
         self._known[column.at, words] = found
+        if isinstance(found, SetAside) and column.unit.term:
+            self._unwanted[column.at] = found
         return found
 
     def _reconciled(self, quotes: list[Quote], per_gpu: set[str]) -> Iterator[Quote]:

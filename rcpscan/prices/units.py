@@ -118,8 +118,7 @@ _WORDS = {
 }
 _WORD_BREAK = r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z]{3})|(?<=[A-Z][a-z]))(?=[A-Z][a-z]{2})|_"
 _THOUSANDS = r"(?<![\d,./])(?<!per )(?:[x×] ?)?(?:1[,.]?|['’])?000(?:'?s)?\b"
-_DECIMAL = re.compile(r"\d+(?:\.\d+)?")
-_SIMPLE_AMOUNT = re.compile(rf"([$€£]?)({_DECIMAL.pattern})")
+_SIMPLE_AMOUNT = re.compile(r"([$€£]?)(\d+(?:\.\d+)?)")
 _RANGE = re.compile(r"\s*([-–—]|to\b)\D{0,4}\d")
 _AMOUNT = re.compile(r"(\D*?)([-−]?(?:\d|[.,](?=\d))(?:[\d.,']|\s(?=\d{3}\b))*(?:[eE][-+]?\d+)?)(.*)", re.S)
 
@@ -200,8 +199,8 @@ def split_amount(cell: str) -> tuple[str, str]:
 
 def number_in(digits: str, *, is_large: bool, point_may_group: bool) -> float:
     """No system and no month is priced to a thousandth, so there 400,000 and 400.000 are whole amounts."""
-    may_group = digits[-4:-3] == "." and (is_large or point_may_group)
-    if not may_group and _DECIMAL.fullmatch(digits):
+    may_group = (is_large or point_may_group) and digits[-4:-3] == "."
+    if not may_group and digits.replace(".", "", 1).isdecimal():
         return float(digits)
     if is_large and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         return float(re.sub("[.,]", "", digits))
