@@ -84,7 +84,7 @@ def price_blocks(results: Results) -> Iterator[Block]:
                 price, 2 if round(price or 0, 2) == price else 4
             ),
             "From": _quote(offer, settings) if offer else "--price",
-            "Read from": offer.read_from if offer else None,
+            "Read from": _read_from(offer) if offer else None,
         }
         for hardware, offer, price in sorted(applied, key=lambda each: (each[0], not each[2], repr(each[1])))
         if price
@@ -99,7 +99,7 @@ def offers_table(offers: Sequence[Offer], settings: Settings, most: int | None =
         {
             "Offer": _quote(offer, settings),
             n.titled("Price per GPU-hour", settings.currency): n.money(offer.gpu_hour(settings)),
-            "Read from": offer.read_from and f"{offer.read_from}: {offer.read_as}",
+            "Read from": _read_from(offer),
         }
         for offer in offers[:most]
     ]
@@ -108,6 +108,10 @@ def offers_table(offers: Sequence[Offer], settings: Settings, most: int | None =
         yield Table(
             "Prices" if most else "All prices", f"{which} that price an option, and how each was read.", rows
         )
+
+
+def _read_from(offer: Offer) -> str | None:
+    return offer.read_from and f"{offer.read_from}: {offer.read_as}"
 
 
 def _quote(offer: Offer, settings: Settings) -> str:

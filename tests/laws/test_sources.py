@@ -136,6 +136,9 @@ OPTIONS = st.fixed_dictionaries(
         "price": st.sampled_from([3, 1e-9, 1e15]),
         "deadline": st.sampled_from(["1s", "20m", "9000d"]),
         "billing": st.just("1h"),
+        "term": st.sampled_from(["spot", ["reserved", "on-demand"]]),
+        "region": st.just("north"),
+        "exchange": st.sampled_from(["GBP=1.2", "USD"]),
         "workload": st.sampled_from([{"llama2_70b_lora": 10}, {"llama2-70b-lora": 1e9, "dlrmv4": 1}]),
     },
 )
