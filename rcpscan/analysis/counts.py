@@ -86,13 +86,18 @@ def _keys_for(groups: Sequence[Group], counts: Mapping[str, int]) -> Iterator[st
 def key_for_paths(paths: Sequence[str], others: Sequence[str]) -> str | None:
     """A folder or a pattern that holds all of these files and none of the others."""
     folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
-    start = posixpath.commonprefix(list(paths))
-    end = posixpath.commonprefix([posixpath.basename(path)[::-1] for path in paths])[::-1]
+    start = _common_start(paths)
+    end = _common_start([posixpath.basename(path)[::-1] for path in paths])[::-1]
     names = [start] if len(set(paths)) == 1 else [f"{start}*", f"*{end}"]
     for key in filter(None, (folder, *reversed(paths[0].split("/")[:-1]), *names)):
         if all(_reach(key, path) for path in paths) and not any(_reach(key, path) for path in others):
             return key
     return None
+
+
+def _common_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    return next((first[:at] for at, letter in enumerate(first) if letter != last[at]), first)
 
 
 def _groups_by_key(dataset: Dataset) -> dict[tuple[str, int], list[Group]]:
