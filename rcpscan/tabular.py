@@ -64,7 +64,7 @@ def top_lines(stream: io.TextIOBase) -> list[str]:
     return list(islice(iter(lambda: stream.readline(limits.MIB // 16), ""), TITLE_LINES))
 
 
-def too_wide(path: Path, line: int, separator: str | None) -> InputError:
+def too_wide(path: Path, line: int, separator: str) -> InputError:
     return InputError(
         f"{path}:{line}: more cells than the header has. Quote a cell that holds {separator!r}."
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rcpscan.prices.columns import NO, YES, Layout
 from rcpscan.prices.hardware import FORM, SLICE, Hardware, SetAside, counts_in, hardware_of
 from rcpscan.prices.headings import Role
-from rcpscan.prices.remarks import MAY_SPEAK, Doubt, Remark, remark_in, term_in, together
+from rcpscan.prices.remarks import FEW_WORDS, MAY_SPEAK, Doubt, Remark, remark_in, term_in, together
 from rcpscan.prices.tables import Table
 from rcpscan.prices.units import (
     GPU,
@@ -46,7 +46,7 @@ _TERM_OF_A_VENDOR = re.compile(
     r"(?<=\S)\s+(\W*(?:\d.*)?\b(?:spot|preemptible|reserved|commit\w*|on[- ]demand)\b.*)"
 )
 _MORE_THAN_A_NAME = re.compile(r"=|spot|preempt|reserved|commit|demand|total|sum|average|mean|median")
-_MOST_GB_A_GPU, _FEW_WORDS = 300, 5
+_MOST_GB_A_GPU = 300
 _ANY, _A_COUNT = "given", "2"
 
 
@@ -155,7 +155,7 @@ def described(gist: Sequence[str], layout: Layout, section: str) -> Description:
     accelerator = cells.one("accelerator") if "accelerator" in layout.roles else None
     instance, names, memory = cells.one("instance"), cells.all("name"), cells.one("memory")
     # Of a short note, only the form of the chip is taken as part of its name.
-    notes = [cell for cell in cells.all("note", "unknown") if len(cell.split()) < _FEW_WORDS]
+    notes = [cell for cell in cells.all("note", "unknown") if len(cell.split()) < FEW_WORDS]
     forms = [
         *re.findall(r"(?i)sxm|pci-?e", " ".join([section, *notes])),
         *re.findall(SLICE, section.casefold()),

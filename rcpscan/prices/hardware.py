@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rcpscan.prices.units import GPU, plain
@@ -131,6 +132,7 @@ def _narrowed(name: str, texts: Sequence[str]) -> str:
     return name
 
 
+@lru_cache(4096)
 def family_of(name: str) -> str:
     """Equal for the forms of a chip, whose prices are alike."""
     return re.sub(r" (SXM|PCIe|NVL|\d+GB)", "", chip_of(name) or name).casefold()

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
+from copy import replace
 from functools import cache
 from statistics import median
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from rcpscan.errors import InputError
 from rcpscan.grouping import gathered
 from rcpscan.prices.currencies import Exchange
 from rcpscan.prices.hardware import family_of
-from rcpscan.prices.quotes import Account, Place, Quote, where
+from rcpscan.prices.quotes import Account, Place, Quote, where, with_sheet
 from rcpscan.records.base import Finding, validate
 from rcpscan.records.offers import MOST_RIVALS, Offer, vendor_key
 from rcpscan.records.price_lists import PriceList
@@ -50,12 +51,12 @@ def exchange_for(
 
 def set_aside_implausible(entries: Sequence[Entry], exchange: Exchange) -> None:
     """Rows far under the others for their chip and term."""
-    family, rate = cache(family_of), cache(exchange.rate)
+    rate = cache(exchange.rate)
 
     def compared(quotes: Sequence[Quote]) -> list[tuple[tuple[str, str], float]]:
         return [
             (
-                (family(each.reading.goods.accelerator), each.reading.goods.term),
+                (family_of(each.reading.goods.accelerator), each.reading.goods.term),
                 each.gpu_price * (rate(each.reading.currency) or 0),
             )
             for each in quotes
@@ -88,11 +89,10 @@ def offers_of(entry: Entry, exchange: Exchange, submitters: Set[str]) -> Iterato
     for quote in (*account.quotes, *account.without_results):
         if not (factor := rate(quote.reading.currency)):
             continue
-        is_bid = quote.logs or quote.reading.goods.term == "purchase"
         key = (
             vendor_key(quote.vendor),
             quote.reading.goods,
-            is_bid and (quote.price * factor, quote.support, quote.logs),
+            quote.is_bid and (quote.price * factor, quote.support, quote.logs),
         )
         rank = quote.price * factor, quote.region, quote.instance
         if key not in cheapest or rank < cheapest[key][0]:
@@ -109,15 +109,13 @@ def _worth_keeping(ranked: Sequence[tuple[_Rank, Quote]], submitters: Set[str]) 
 
     A submitter's row prices its own systems, and a vendor's rows for one chip may outrank each other.
     """
-    family = cache(family_of)
-    whose = [(vendor_key(each.vendor), family(each.reading.goods.accelerator)) for _, each in ranked]
+    whose = [(vendor_key(each.vendor), family_of(each.reading.goods.accelerator)) for _, each in ranked]
     # A name such as "NVIDIA" may stand for any of the vendor's chips.
     vague = {vendor for vendor, chip in whose if not chips_named(chip)}
     rows_for, rivals = Counter(whose), defaultdict(list)
     for at, (rank, quote) in enumerate(ranked):
         vendor, chip = whose[at]
-        is_bid = quote.logs or quote.reading.goods.term == "purchase"
-        if rows_for[vendor, chip] == 1 and not (is_bid or vendor in submitters or vendor in vague):
+        if rows_for[vendor, chip] == 1 and not (quote.is_bid or vendor in submitters or vendor in vague):
             rivals[quote.reading.goods].append((rank[0], quote.vendor, at))
     # One more than is listed stays, by which the plan can tell that there were more.
     dropped = {at for own in rivals.values() for _, _, at in sorted(own)[MOST_RIVALS + 1 :]}
@@ -182,10 +180,8 @@ def closed(entry: Entry, entries: Sequence[Entry], currency: str | None) -> Pric
     ):
         findings.append(Finding(code="price-tax", message="Some prices include tax and others do not."))
     offers = len({quote.place for quote in account.quotes})
-    aside = dict(Counter(+account.aside).most_common())
-    return record.model_copy(
-        update={"rows": account.rows, "offers": offers, "set_aside": aside, "findings": findings}
-    )
+    aside = dict((+account.aside).most_common())
+    return replace(record, rows=account.rows, offers=offers, set_aside=aside, findings=findings)
 
 
 def _names_no_currency(account: Account) -> bool:
@@ -201,6 +197,4 @@ def _implausible(name: str, rows: Sequence[tuple[Place, str]]) -> Iterator[Findi
             else None
         )
         message = joined(f"Set aside as implausible: {detail}.", also)
-        yield Finding(
-            code="price-implausible", message=message, path=f"{name} [{sheet}]" if sheet else name, line=line
-        )
+        yield Finding(code="price-implausible", message=message, path=with_sheet(name, sheet), line=line)

@@ -12,9 +12,8 @@ from rcpscan.files import decoded, parse_toml
 from rcpscan.grouping import gathered
 from rcpscan.prices.catalogues import as_documented
 from rcpscan.prices.columns import layout_of
-from rcpscan.prices.headings import is_header
 from rcpscan.prices.ledger import Entry, closed, exchange_for, offers_of, set_aside_implausible
-from rcpscan.prices.quotes import Account, Wanted, where
+from rcpscan.prices.quotes import Account, Wanted, where, with_sheet
 from rcpscan.prices.rows import TableReader
 from rcpscan.prices.tables import Tables, table_of, tables_in
 from rcpscan.prices.units import UNSAVED
@@ -91,7 +90,7 @@ def _entry(file: PriceFile, wanted: Wanted) -> Entry:
     content: bytes | Mapping[str, Any] = file.content
     sha256 = hashlib.sha256(content).hexdigest() if isinstance(content, bytes) else None
     if isinstance(content, bytes) and not _is_table(file):
-        found = tables_in(content, file.path, is_header)
+        found = tables_in(content, file.path)
     else:
         entries = (
             parse_toml(decoded(content, file.path)[0], file.path) if isinstance(content, bytes) else content
@@ -100,7 +99,7 @@ def _entry(file: PriceFile, wanted: Wanted) -> Entry:
     account = Account(notes=found.notes)
     for table in found.tables:
         catalogue = as_documented(table, file.path if file.pin else file.path.absolute())
-        with typed_at(f"{file.path} [{table.sheet}]" if table.sheet else str(file.path)):
+        with typed_at(with_sheet(file.path, table.sheet)):
             layout = layout_of(catalogue.table)
         unread = (
             at for role in ("unknown", "unread") for at in layout.at(role) if any(catalogue.table.column(at))

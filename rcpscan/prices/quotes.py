@@ -67,6 +67,10 @@ class Quote(NamedTuple):
     logs: tuple[str, Path] | None = None
 
     @property
+    def is_bid(self) -> bool:
+        return bool(self.logs) or self.reading.goods.term == "purchase"
+
+    @property
     def gpu_price(self) -> float:
         """Of one GPU for an hour, or to buy."""
         goods = self.reading.goods
@@ -93,6 +97,9 @@ class Account:
     notes: list[str] = field(default_factory=list)
 
 
+def with_sheet(name: object, sheet: str | None) -> str:
+    return f"{name} [{sheet}]" if sheet else str(name)
+
+
 def where(name: object, place: Place) -> str:
-    sheet, line = place
-    return f"{name} [{sheet}]:{line}" if sheet else f"{name}:{line}"
+    return f"{with_sheet(name, place[0])}:{place[1]}"

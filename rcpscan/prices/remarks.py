@@ -50,7 +50,7 @@ _BINDING = re.compile(r"\b(min|minimum|contract|term|lease)\b")
 _NO_TERM = re.compile(
     r"|none|n/?a|-|0|consumption|regular|dedicated|flexible|default|\d+ (second|minute|hour)s?"
 )
-_FEW_WORDS = 5
+FEW_WORDS = 5
 
 
 class Doubt(NamedTuple):
@@ -83,10 +83,10 @@ def remark_in(text: str, where: Literal["name", "title", "footer", "note"]) -> R
     prose = re.sub(r"https?://\S+", "", plain(text))
     if (
         re.search(r"\b(support|maintenance)\b.*\b(per|for the|monthly|total)\b", prose)
-        and len(prose.split()) < 2 * _FEW_WORDS
+        and len(prose.split()) < 2 * FEW_WORDS
     ):
         return Remark(on_support=text)
-    is_short = len(prose.split()) < _FEW_WORDS
+    is_short = len(prose.split()) < FEW_WORDS
     is_brief = is_short and where in ("name", "note")
     said: list[PriceUnit] = []
     doubts = [Doubt.of_count(gpus, is_brief) for gpus in counts_in(prose)]
@@ -105,7 +105,7 @@ def remark_in(text: str, where: Literal["name", "title", "footer", "note"]) -> R
             said.append(whole._replace(gpus=None))
             continue
         doubts += [Doubt(phrase, understood(phrase), is_brief) for phrase in phrases]
-        is_label = where == "name" or (where == "title" and len(clause.split()) <= _FEW_WORDS)
+        is_label = where == "name" or (where == "title" and len(clause.split()) <= FEW_WORDS)
         for each in named:
             if is_label or (where == "title" and each.currency):
                 said.append(each)

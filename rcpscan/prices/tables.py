@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from rcpscan import limits
 from rcpscan.errors import InputError
 from rcpscan.files import decoded
+from rcpscan.prices.headings import is_header
 from rcpscan.prices.units_row import is_row_of_units, merged
 from rcpscan.tabular import TITLE_LINES, find_header, top_lines
 from rcpscan.text import words
 
-IsHeader = Callable[[Sequence[str]], bool]
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _NO_ACCELERATORS = {"price", "utilisation", "vendor", "gpus", "count", "unit", "per", "period", "term"}
 _NO_ACCELERATORS |= {"region", "accelerator", "purchase", "support", "years", "kw", "logs"}
 
@@ -44,11 +44,11 @@ class Tables(NamedTuple):
     """What was not read."""
 
 
-def tables_in(data: bytes, path: Path, is_header: IsHeader) -> Tables:
-    if path.suffix.lower() in WORKBOOKS:
-        found = _of_workbook(data, path, is_header)
+def tables_in(data: bytes, path: Path) -> Tables:
+    if path.suffix.lower() in _WORKBOOKS:
+        found = _of_workbook(data, path)
     else:
-        found = Tables(_of_text(decoded(data, path)[0], path, is_header), [])
+        found = Tables(_of_text(decoded(data, path)[0], path), [])
     if not found.tables:
         raise InputError(
             f"{path}: no header row with an accelerator and a price. Head one column accelerator, "
@@ -57,7 +57,7 @@ def tables_in(data: bytes, path: Path, is_header: IsHeader) -> Tables:
     return found
 
 
-def _of_text(text: str, path: Path, is_header: IsHeader) -> list[Table]:
+def _of_text(text: str, path: Path) -> list[Table]:
     stream = io.StringIO(text, None)
     top = top_lines(stream)
     if not (header := find_header(top, is_header)):
@@ -100,7 +100,7 @@ def _table(
     return table._replace(headings=headings, titles=[cell for row in above for cell in row if cell])
 
 
-def _of_workbook(data: bytes, path: Path, is_header: IsHeader) -> Tables:
+def _of_workbook(data: bytes, path: Path) -> Tables:
     from rcpscan.prices.workbooks import sheets_in
 
     sheets, notes = sheets_in(data, path)

@@ -86,6 +86,11 @@ class PriceUnit(NamedTuple):
 
 NOTHING = PriceUnit()
 _AS_SAID = {"gpus": "for {} GPUs", "per": "per {}", "period": "per {}", "multiple": "times {:g}"}
+_NEUTRAL = (
+    f"{MONEY}|per|p(?=/)|effective|an?|in|for|of|the|and|all|are|is|list|quoted?|shown|amounts?|figures|retail"
+    "|unit|term|contract|standard|public|current|offered|discounted|your|sale|negotiated|our|linux|internal"
+    "|external|academic|commercial|no upfront"
+)
 # Each is taken out of the text in turn, so the longer phrases come first.
 _WORDS = {
     r"\bbilled (?:annually|yearly)\b": PriceUnit(years=1),
@@ -112,9 +117,7 @@ _WORDS = {
     rf"\b(?:{GPU})\b": PriceUnit(per="GPU"),
     rf"\b(?:{_NODE})\b": PriceUnit(per="instance", is_of_node=True),
     rf"\b(?:{INSTANCE}|total)\b": PriceUnit(per="instance"),
-    rf"\b(?:{MONEY}|per|p(?=/)|effective|an?|in|for|of|the|and|all|are|is|list|quoted?|shown|amounts?|figures|retail"
-    r"|unit|term|contract|standard|public|current|offered|discounted|your|sale|negotiated|our|linux|internal|external|academic|commercial"
-    r"|no upfront)\b": NOTHING,
+    rf"\b(?:{_NEUTRAL})\b": NOTHING,
 }
 _WORD_BREAK = r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z]{3})|(?<=[A-Z][a-z]))(?=[A-Z][a-z]{2})|_"
 _THOUSANDS = r"(?<![\d,./])(?<!per )(?:[x×] ?)?(?:1[,.]?|['’])?000(?:'?s)?\b"

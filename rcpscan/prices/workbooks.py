@@ -35,13 +35,10 @@ def sheets_in(data: bytes, path: Path) -> tuple[list[Sheet], list[str]]:
         for each in book.sheets_metadata:
             if each.visible != SheetVisibleEnum.Visible:
                 notes.append(f"The hidden sheet {each.name!r} is not read.")
-            elif own := marks.get(each.name):
-                sheet = book.get_sheet_by_name(each.name, load_merged_cells=False)
-                sheets.append(Sheet(each.name, list(_rows(sheet, own)), {row + 1 for row in own.hidden}))
-            else:
-                sheet = book.get_sheet_by_name(each.name, load_merged_cells=True)
-                own = Marks(merged=sheet.merged_cell_ranges or [])
-                sheets.append(Sheet(each.name, list(_rows(sheet, own)), set()))
+                continue
+            sheet = book.get_sheet_by_name(each.name, load_merged_cells=each.name not in marks)
+            own = marks.get(each.name) or Marks(merged=sheet.merged_cell_ranges or [])
+            sheets.append(Sheet(each.name, list(_rows(sheet, own)), {row + 1 for row in own.hidden}))
     except _DAMAGED as error:
         reason = str(error).partition("\n")[0][:200]
         raise InputError(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rcpscan.document import numbers as n
 from rcpscan.document.blocks import Block, Formula, Input, Row, Table
+from rcpscan.grouping import grouped
 from rcpscan.records.offers import Offer, length
 from rcpscan.records.price_lists import accounted_for
 from rcpscan.records.settings import Settings
@@ -40,12 +41,10 @@ def about_the_lists(settings: Settings) -> Iterator[str]:
     lists = settings.price_lists
     if any(each.sha256 or each.set_aside for each in lists):
         yield accounted_for(lists)
-    pins = dict.fromkeys((pin.repository, pin.commit) for each in lists if (pin := each.pin))
-    for repository, commit in pins:
-        pin = next(each.pin for each in lists if each.pin and each.pin.commit == commit)
-        dated = f" of {pin.committed}" if pin.committed else ""
-        version = f"commit {commit[:8]}{dated}"
-        yield f"Prices are from github.com/{repository} at {version}, retrieved {pin.retrieved}."
+    pins = (each.pin for each in lists if each.pin)
+    for pin, *_ in grouped(pins, lambda pin: (pin.repository, pin.commit)).values():
+        version = f"commit {pin.commit[:8]}{f' of {pin.committed}' if pin.committed else ''}"
+        yield f"Prices are from github.com/{pin.repository} at {version}, retrieved {pin.retrieved}."
     if settings.exchange:
         rates = listed(f"one {code} is {rate:g}" for code, rate in settings.exchange.items())
         yield f"In {settings.currency}, {rates}."

@@ -75,8 +75,7 @@ def parse_options(options: Mapping[str, Any], study: Path | None = None) -> Sett
 def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) -> None:
     currency = None
     if name in FILTERS:
-        parts = [part.strip() for item in as_list(value) for part in str(item).split(",")]
-        fields["filters"][name] = _sizes(value) if name == "size" else parts
+        fields["filters"][name] = _sizes(value) if name == "size" else _names(value)
     elif name in ("deadline", "billing"):
         fields[f"{name}_minutes"] = parse_minutes(value)
     elif name == "price":
@@ -87,7 +86,7 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
     elif name == "prices":
         fields["named_lists"] = NamedLists(names=list(map(_price_list, as_list(value))), study=study)
     elif name in ("term", "region"):
-        parts = [part.strip() for item in as_list(value) for part in str(item).split(",") if part.strip()]
+        parts = filter(None, _names(value))
         fields[f"{name}s"] = sorted(set(map(_term, parts) if name == "term" else parts))
     elif name == "currency":
         currency = str(value)
@@ -95,6 +94,10 @@ def _parse(name: str, value: Any, fields: dict[str, Any], study: Path | None) ->
         fields[name] = _READERS.get(name, str)(value)
     if currency:
         fields["currency"] = one_currency(fields.get("currency"), currency)
+
+
+def _names(value: Any) -> list[str]:
+    return [part.strip() for item in as_list(value) for part in str(item).split(",")]
 
 
 def _sizes(value: Any) -> list[str]:

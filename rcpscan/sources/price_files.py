@@ -27,6 +27,7 @@ from rcpscan.text import listed, printable
 SKYPILOT = TreeUrl("skypilot-org/skypilot-catalog", ("HEAD", "catalogs", "v8"))
 _CLOUDS_FILE = "vms.csv"
 _EVERY_CLOUD = "all"
+_RAW_URL = re.compile(r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(refs/heads/)?")
 
 
 class PriceFile(NamedTuple):
@@ -72,11 +73,10 @@ def _name_of(path: Path, *, with_folder: bool = False) -> str:
 
 def pinned_file(pin: Pin, resolver: Resolver) -> PriceFile:
     record = FileRecord(path=pin.path, size=pin.size, sha256=pin.sha256)
-    if cache.stored_hash(pin.sha256) != pin.sha256:
-        limits.check_size(pin.path, pin.size, limits.PRICE_LIST_BYTES, "Keep the rows with GPUs.")
-        lock = Lock(name=pin.path, repository=pin.repository, commit=pin.commit, files=[record])
-        advice = "Connect and run the command without --offline, or name a copy of the file."
-        fill_cache(lock, pin.path, offline=resolver.offline, progress=resolver.progress, advice=advice)
+    limits.check_size(pin.path, pin.size, limits.PRICE_LIST_BYTES, "Keep the rows with GPUs.")
+    lock = Lock(name=pin.path, repository=pin.repository, commit=pin.commit, files=[record])
+    advice = "Connect and run the command without --offline, or name a copy of the file."
+    fill_cache(lock, pin.path, offline=resolver.offline, progress=resolver.progress, advice=advice)
     name = printable("/".join(pin.path.split("/")[-2 if pin.path.endswith(_CLOUDS_FILE) else -1 :]))
     return PriceFile(
         name, Path(pin.path), read_bytes(cache.location(pin.sha256), limits.PRICE_LIST_BYTES), pin
@@ -86,22 +86,15 @@ def pinned_file(pin: Pin, resolver: Resolver) -> PriceFile:
 def _pins(name: str, resolver: Resolver) -> list[Pin]:
     """A branch is asked for its newest commit each time. Offline, the copy that was last fetched serves."""
     if is_url(name):
-        url, parts = (
-            parse_tree_url(
-                re.sub(
-                    r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(refs/heads/)?", r"github.com/\1/blob/", name
-                )
-            ),
-            [""],
-        )
+        url, parts = parse_tree_url(_RAW_URL.sub(r"github.com/\1/blob/", name)), [""]
         shown = f"github.com/{url.repository}/{'/'.join(url.parts)}"
     else:
         url, shown = SKYPILOT, name
         parts = list(filter(None, re.split(r"[,\s]+", name.partition(":")[2].casefold()))) or [_EVERY_CLOUD]
-    keys = {part: "/".join((url.repository, *url.parts, part)) for part in parts}
+    key = "/".join((url.repository, *url.parts))
     if resolver.offline or re.fullmatch("[0-9a-f]{40}", url.parts[0]):
         with suppress(ValidationError):
-            notes = (cache.recall("prices", key) or "" for key in keys.values())
+            notes = (cache.recall("prices", f"{key}/{part}") or "" for part in parts)
             return [pin for note in notes for pin in TypeAdapter(list[Pin]).validate_json(note)]
     if resolver.offline:
         raise FetchError(
@@ -110,7 +103,7 @@ def _pins(name: str, resolver: Resolver) -> list[Pin]:
     found = dict(_download(url, parts, shown, resolver))
     for part, pins in found.items():
         note = TypeAdapter(list[Pin]).dump_json(pins).decode()
-        cache.remember("prices", "/".join((url.repository, *url.parts, part)), note)
+        cache.remember("prices", f"{key}/{part}", note)
     return [pin for part in parts for pin in found[part]]
 
 
