@@ -124,7 +124,8 @@ class Offer(Record):
 
     @property
     def list_name(self) -> str:
-        return (self.read_from or "").rpartition(":")[0].partition(" [")[0]
+        """Without the sheet and the line. A file's name may have brackets, and a sheet's may not."""
+        return re.sub(r"( \[[^][]*\])?:\d+$", "", self.read_from or "")
 
     @property
     def period_hours(self) -> int:

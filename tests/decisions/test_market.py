@@ -167,6 +167,21 @@ def test_each_vendors_most_specific_row_counts():
     )
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "is_one_list"),
+    [
+        ("quote [1].csv:2", "quote [2].csv:2", False),
+        ("quote [1].xlsx [East]:2", "quote [2].xlsx [East]:2", False),
+        ("quote [1].xlsx [East]:2", "quote [1].xlsx [West]:2", True),
+    ],
+)
+def test_a_row_that_names_no_vendor_outranks_only_rows_of_its_own_list(one, other, is_one_list):
+    family, exact = rent(2, "H100", read_from=one), rent(3, "H100 SXM", read_from=other)
+    assert Shelf([family, exact], 30).serving(["H100 SXM"], 8) == (
+        [exact] if is_one_list else [family, exact]
+    )
+
+
 def test_a_machine_serves_only_nodes_that_it_can_hold_and_hides_no_row_that_can():
     small, rate = rent(8, "H100 SXM", gpus=4, machine=True), rent(3, "H100")
     shelf = Shelf([small, rate], 30)
