@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from rcpscan.errors import InputError
-from rcpscan.settings.quantities import code_of, is_dollar
+from rcpscan.settings.quantities import code_of, is_dollar, shares_sign
 from rcpscan.text import listed
 
 
@@ -35,8 +35,7 @@ class Exchange:
     def _code(self, name: str) -> str:
         """A bare sign is the user's own dollar or yen, unless they give a rate for the usual one."""
         usual, own = code_of(name), self.currency or ""
-        is_shared = (name == "$" and is_dollar(own)) or (name == "¥" and own == "CNY")
-        if not is_shared or usual == own:
+        if usual == own or not shares_sign(own, name):
             return usual
         if usual in self._rates and usual in self._named:
             raise InputError(

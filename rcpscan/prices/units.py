@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from rcpscan.records.offers import HOURS_A_MONTH, HOURS_A_YEAR
-from rcpscan.settings.quantities import is_dollar, one_currency, parse_number
+from rcpscan.settings.quantities import one_currency, parse_number, shares_sign
 
 _CODES = (
     "usd|eur|gbp|chf|jpy|cad|aud|cny|rmb|inr|sek|nok|dkk|isk|pln|czk|huf|ron|bgn|krw|sgd|hkd|twd|nzd|brl|mxn"
@@ -78,8 +78,8 @@ class PriceUnit(NamedTuple):
         if self.term not in (None, weaker.term):
             weaker = weaker._replace(years=None)
         said = {name: value for name, value in self._asdict().items() if value}
-        # A bare sign leaves open which dollar it is.
-        if self.currency == "$" and is_dollar(weaker.currency or ""):
+        # A bare sign leaves open which currency it is.
+        if shares_sign(weaker.currency or "", self.currency):
             del said["currency"]
         return weaker._replace(**said)
 

@@ -55,8 +55,7 @@ def one_currency(*names: str | None) -> str | None:
     given = {name.upper().replace("RMB", "CNY") if len(name) == 3 else name for name in given}
     codes = sorted(name for name in given if name.isalpha())
     for name in given - set(codes):
-        is_shared = (name == "$" and any(map(is_dollar, codes))) or (name == "¥" and "CNY" in codes)
-        if is_shared or _SYMBOLS.get(name) in codes:
+        if _SYMBOLS.get(name) in codes or any(shares_sign(code, name) for code in codes):
             given.remove(name)
     if len(given) > 1:
         raise ValueError(f"mixes the currencies {' and '.join(sorted(given))}; use one")
@@ -66,6 +65,11 @@ def one_currency(*names: str | None) -> str | None:
 def code_of(currency: str) -> str:
     """For a sign, the usual one."""
     return _SYMBOLS.get(currency, currency)
+
+
+def shares_sign(code: str, sign: str | None) -> bool:
+    """Many dollars share `$`, and the yuan shares `¥` with the yen."""
+    return (sign == "$" and is_dollar(code)) or (sign == "¥" and code in ("CNY", "JPY"))
 
 
 def is_dollar(code: str) -> bool:

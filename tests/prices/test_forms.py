@@ -59,6 +59,17 @@ def test_a_title_says_which_dollar_a_sign_is(read, text):
     assert read(text).currency == "CAD"
 
 
+@pytest.mark.parametrize(("title", "worth"), [("Prices in CNY", 125), ("Prices in JPY", 6), ("Prices", 6)])
+def test_a_title_says_whether_a_sign_is_the_yuan_or_the_yen(read, title, worth):
+    found = read(f"{title}\ngpu,price\nB200,¥1000", currency="EUR", exchange=["CNY=0.125", "JPY=0.006"])
+    assert rates(found) == {"B200": worth}
+
+
+def test_yen_are_not_taken_for_the_yuan_that_is_asked_for(read):
+    with pytest.raises(rcpscan.InputError, match="--exchange JPY=RATE"):
+        read("Prices in JPY\ngpu,price\nB200,¥1000", currency="CNY")
+
+
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff", exclude_categories=["Cc"])))
 def test_valid_utf8_is_never_read_as_anything_else(tmp_path, text):
     assert decoded(text.encode(), tmp_path)[0] == text
